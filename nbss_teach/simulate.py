@@ -45,13 +45,14 @@ def mixing_matrix(
     for _ in range(MAX_DRAWS // batch):
         A = rng.random((batch, m, n)) if kind == "uniform" else rng.standard_normal((batch, m, n))
         A = np.abs(A) if kind == "half-normal" else A
-        s = np.linalg.svd(A, compute_uv=False)
-        fits = np.ones(batch, dtype=bool)
-        for value, limits in (s.prod(axis=1), determinant), (s[:, 0] / s[:, -1], condition):
-            if limits:
-                fits &= (limits[0] <= value) & (value <= limits[1])
-        if fits.any():
-            return A[fits.argmax()]
+        if determinant:
+            volumes = np.abs(np.linalg.det(A)) if m == n else np.linalg.svdvals(A).prod(axis=1)
+            A = A[(determinant[0] <= volumes) & (volumes <= determinant[1])]
+        if condition:
+            ratios = np.linalg.cond(A)
+            A = A[(condition[0] <= ratios) & (ratios <= condition[1])]
+        if len(A):
+            return A[0]
     raise ValueError(f"None of {MAX_DRAWS:,} {kind} matrices was in range. Widen the range.")
 
 

@@ -145,6 +145,13 @@ def test_the_cache_resumes_but_never_serves_other_code_or_sources(calls, tmp_pat
     assert cost() == 4
 
 
+def test_the_cache_that_workers_filled_serves_one_process(calls, tmp_path):
+    large = np.tile(OWN, 400)  # joblib treats arrays of over a megabyte differently
+    for jobs in 2, 1:
+        ex.run("fingerprints", 2, methods="jade", sources=large, cache=tmp_path, jobs=jobs)
+    assert calls == []
+
+
 def test_the_code_digest_sees_an_edit(tmp_path):
     (tmp_path / "methods").mkdir()
     digests = set()
@@ -165,8 +172,10 @@ def test_the_code_digest_sees_an_edit(tmp_path):
         ("spectra", {"percent": 5}, "does not vary percent"),
         ("spectra", {"snr": np.nan}, "snr must be a number"),
         ("spectra", {"snr": "20"}, "snr must be a number"),
+        ("photographs", {"reading": "amplitude"}, "Unknown reading"),
         ("spectra", {"draws": 0}, "at least 1"),
         ("spectra", {"sources": OWN - 1}, "negative"),
+        ("spectra", {"sources": OWN * np.nan}, "NaN"),
         ("spectra", {"sources": OWN.T}, "more samples than signals"),
         ("spectra", {"sources": OWN[[0, 1, 1]]}, "combination"),
     ],

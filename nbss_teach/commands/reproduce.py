@@ -71,8 +71,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _plan(args: argparse.Namespace) -> dict[str, list[str]]:
     """The methods for each experiment. Without a NAME, a method runs only where it belongs."""
-    from ..experiments import EXPERIMENTS
-    from ..experiments.catalogue import find
+    from ..experiments.catalogue import EXPERIMENTS, find
+    from ..experiments.protocol import one_of
 
     if args.store and (not args.full or args.seed or args.sources):
         raise ValueError("--store needs --full, and neither --seed nor --sources.")
@@ -81,13 +81,8 @@ def _plan(args: argparse.Namespace) -> dict[str, list[str]]:
     if args.names:
         return {e.name: args.method or list(e.methods) for e in map(find, args.names)}
     known = dict.fromkeys(m for experiment in EXPERIMENTS.values() for m in experiment.methods)
-    for method in args.method or ():
-        if method not in known:
-            raise ValueError(f"Unknown method {method!r}. Choose from {', '.join(known)}.")
-    plan = {
-        name: [m for m in experiment.methods if m in (args.method or known)]
-        for name, experiment in EXPERIMENTS.items()
-    }
+    wanted = [one_of(known, method, "method") for method in args.method or known]
+    plan = {name: [m for m in e.methods if m in wanted] for name, e in EXPERIMENTS.items()}
     return {name: methods for name, methods in plan.items() if methods}
 
 

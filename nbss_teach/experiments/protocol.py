@@ -1,6 +1,6 @@
 """What an experiment is, and how its random problems are drawn."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import product
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, real_array
+from ..arrays import Array, real_array, signal_rows
 from ..signals import Signals
 
 Setting = dict[str, Any]  # one value of each quantity that an experiment varies
@@ -95,15 +95,16 @@ class Experiment:
 
     def settings(self, chosen: Mapping[str, Any]) -> list[Setting]:
         """Every combination of the grid, with the `chosen` value or values put in."""
-        if unknown := set(chosen) - set(self.grid):
-            raise ValueError(
-                f"The experiment {self.name!r} does not vary {', '.join(sorted(unknown))}. "
-                f"It varies {', '.join(self.keys)}."
-            )
         grid = {key: as_list(values) for key, values in {**self.grid, **chosen}.items()}
         for key, values in grid.items():
-            numbers = all(isinstance(value, float) and value > -np.inf for value in values)
-            if isinstance(self.grid[key][0], Real) and not numbers:
+            if key not in self.grid:
+                raise ValueError(
+                    f"The experiment {self.name!r} does not vary {key}. "
+                    f"It varies {', '.join(self.keys)}."
+                )
+            if isinstance(self.grid[key][0], str):
+                grid[key] = [one_of(self.grid[key], value, key) for value in values]
+            elif not all(isinstance(value, float) and value > -np.inf for value in values):
                 raise ValueError(f"{key} must be a number or a list of numbers, not {values}.")
         return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
@@ -113,10 +114,8 @@ class Experiment:
             if data is not None:
                 raise ValueError("Give `data` or `sources`, and not both.")
             return {OWN_DATA: _own(sources, measured=self.mix is None)}
-        names = list(self.data) if data is None else as_list(data)
-        if not set(names) <= set(self.data):
-            raise ValueError(f"Unknown data {data!r}. Choose from {', '.join(self.data)}.")
-        return {name: self.data[name]() for name in names}
+        names = as_list(self.data if data is None else data)
+        return {name: self.data[one_of(self.data, name, "data")]() for name in names}
 
     def draw(self, signals: Signals, setting: Setting, number: int, seed: int) -> Draw:
         """Problem `number` of a setting. Nothing else sways it: no method, worker or count.
@@ -132,6 +131,13 @@ class Experiment:
         return Draw(X, signals.values, A, method_seed, signals)
 
 
+def one_of(known: Collection[str], name: str, kind: str) -> str:
+    """`name`, if it is among the `known` names of its `kind`."""
+    if name not in known:
+        raise ValueError(f"Unknown {kind} {name!r}. Choose from {', '.join(known)}.")
+    return name
+
+
 def as_list(values: Any) -> list[Any]:
     """One value or several as a list without repeats, with 20 and 20.0 made the same."""
     values = [values] if isinstance(values, str | Real) else list(values)
@@ -145,20 +151,18 @@ def _generator(*labels: object) -> np.random.Generator:
 
 
 def _own(sources: ArrayLike, measured: bool) -> Signals:
-    values = real_array(sources, "sources")
+    values, rows = real_array(sources, "sources"), signal_rows(sources, "sources")
     if values.ndim not in (2, 3) or not 2 <= len(values) < values[0].size:
         raise ValueError(
             f"sources has shape {values.shape}. Give two or more signals, as the rows of a "
             "matrix or as a stack of images, with more samples than signals."
         )
-    if not np.isfinite(values).all():
-        raise ValueError("sources holds NaN or infinity. Leave those samples out.")
     if not measured and values.min() < 0:
         raise ValueError(
             "sources has negative values, and the experiments are on nonnegative sources. "
             "Clip a noisy baseline first: np.maximum(sources, 0)."
         )
-    if np.linalg.matrix_rank(values.reshape(len(values), -1)) < len(values):
+    if np.linalg.matrix_rank(rows) < len(rows):
         raise ValueError("One of the sources is a combination of the others. Leave it out.")
     if isinstance(sources, Signals):
         return Signals(values, sources.names, sources.axis, sources.axis_name, sources.credit)

@@ -1,8 +1,7 @@
 """The one runner: every entrant on the same seeded draws, in parallel, and resumable."""
 
 import platform
-from collections.abc import Callable, Iterable
-from functools import cache as remember
+from collections.abc import Iterable
 from importlib.metadata import version
 from math import ceil
 from numbers import Integral
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 import joblib
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
@@ -21,13 +19,12 @@ from ..metrics import match
 from ..progress import progress
 from ..signals import Signals
 from .catalogue import find
-from .protocol import Draw, Experiment, Setting, as_list
+from .protocol import Draw, Experiment, Setting, as_list, one_of
 from .scoring import REFERENCES, attempt, score
 from .tables import summarize
 
 Count = int | Literal["quick", "full"]
-Rows = list[dict[str, Any]]
-BLOCKS = 25  # a condition's full count is cut into this many tasks, each cached when it ends
+BLOCKS = 25  # a full count of draws is cut into this many tasks, each cached when it ends
 
 
 def code_digest(package: Path) -> str:
@@ -99,25 +96,19 @@ def trials(
     counts = {m: _count(experiment, m, draws) for m in _entrants(experiment, methods)}
     seed = _whole(seed, "seed", 0)
     size = ceil(experiment.draws / BLOCKS)
-    memory = joblib.Memory(cache, verbose=0)
-    scorer = memory.cache(_score_block, ignore=["problem"])
+    folder = None if cache is None else Path(cache, joblib.hash([CODE, VERSIONS]))
+    task = joblib.delayed(joblib.Memory(folder, verbose=0).cache(_score_draws))
     tasks = [
-        joblib.delayed(_task)(
-            scorer,
-            name,
-            label,
-            signals,
-            setting,
-            seed,
-            {m: range(start, min(start + size, n)) for m, n in counts.items() if n > start},
-        )
+        task(name, label, signals, setting, method, numbers, seed)
         for label, signals in experiment.load(data, sources).items()
         for setting in experiment.settings(settings)
         for start in range(0, max(counts.values()), size)
+        for method, count in counts.items()
+        if (numbers := range(start, min(start + size, count)))
     ]
-    done = joblib.Parallel(jobs, return_as="generator")(tasks)
-    bar = progress(done, name, len(tasks))
-    return pd.DataFrame([row for rows in bar for row in rows])
+    # No memory maps: sources that reached a worker as one would have another key in the cache.
+    done = joblib.Parallel(jobs, return_as="generator", max_nbytes=None)(tasks)
+    return pd.DataFrame([row for rows in progress(done, name, len(tasks)) for row in rows])
 
 
 def draw(
@@ -164,41 +155,24 @@ def recover(
     return recovered
 
 
-def _task(
-    scorer: Callable[..., Rows],
-    name: str,
-    label: str,
-    signals: Signals,
-    setting: Setting,
-    seed: int,
-    numbers: dict[str, range],
-) -> Rows:
-    """A few draws of one condition, for every method. This is what a worker runs."""
-    problem = remember(lambda number: find(name).draw(signals, setting, number, seed))
-    identity = CODE, VERSIONS, joblib.hash(np.asarray(signals.values)), setting, seed
-    condition = {"experiment": name, "data": label, **setting}
+def _score_draws(
+    name: str, data: str, signals: Signals, setting: Setting, method: str, numbers: range, seed: int
+) -> list[dict[str, Any]]:
+    """One method on a few draws of one condition: what a worker runs, and what is cached."""
+    experiment, labels = find(name), {"experiment": name, "data": data, **setting, "method": method}
     with threadpool_limits(1):  # idle BLAS threads spin, which would count as CPU time
         return [
-            {**condition, "method": method, **row, "seed": seed, "versions": VERSIONS}
-            for method, block in numbers.items()
-            for row in scorer(name, method, list(block), repr(identity), problem)
+            {**labels, "draw": number}
+            | score(experiment, method, experiment.draw(signals, setting, number, seed))
+            | {"seed": seed, "versions": VERSIONS}
+            for number in numbers
         ]
-
-
-def _score_block(
-    name: str, method: str, numbers: list[int], identity: str, problem: Callable[[int], Draw]
-) -> Rows:
-    """The unit that is cached. `identity` stands for `problem` in the key."""
-    return [{"draw": k, **score(find(name), method, problem(k))} for k in numbers]
 
 
 def _entrants(experiment: Experiment, methods: str | Iterable[str] | None) -> list[str]:
     known = [*METHODS, *(REFERENCES if experiment.mix else ["mixtures", "guess"])]
     names = as_list(experiment.methods if methods is None else methods)
-    for name in names:
-        if name not in known:
-            raise ValueError(f"Unknown method {name!r}. Choose from {', '.join(known)}.")
-    return names
+    return [one_of(known, name, "method") for name in names]
 
 
 def _count(experiment: Experiment, method: str, draws: Count) -> int:

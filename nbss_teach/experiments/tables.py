@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..locations import course_folder
 from .catalogue import find
-from .protocol import Experiment
+from .protocol import Experiment, one_of
 
 STORE = course_folder("data") / "experiments"
 
@@ -80,15 +80,12 @@ def compare(table: pd.DataFrame, score: str | None = None) -> pd.DataFrame:
     table = table[table[score].notna() | (table["failures"] > 0)]
     varied = [key for key in experiment.keys if table[key].nunique() > 1]
     text = pd.DataFrame(index=pd.Index(table["method"].unique(), name="method"))
+    digits = {"pixel_error": 1, "seconds": 3}.get(score, 4)
     for row in table.to_dict("records"):
-        digits = {"pixel_error": 1, "seconds": 3}.get(score, 4)
         parts = [f"{v:.{digits}f}" for v in (row[score], row[f"{score}_se"]) if not np.isnan(v)]
-        cell = " ± ".join(parts)
-        if row["failures"]:
-            cell += f" ({row['failures']} of {row['draws']} failed)"
-        text.loc[row["method"], describe({key: row[key] for key in varied}) or "here"] = (
-            cell.strip()
-        )
+        failed = f" ({row['failures']} of {row['draws']} failed)" if row["failures"] else ""
+        column = describe({key: row[key] for key in varied}) or "here"
+        text.loc[row["method"], column] = (" ± ".join(parts) + failed).strip()
     paper = published(experiment.name).query("score == @score and value.notna()")
     if len(paper):
         text["paper"] = paper.set_index("method")["value"].map("{:.4f}".format)
@@ -118,14 +115,11 @@ def describe(condition: dict[str, object]) -> str:
 
 def read(path: str | Path) -> pd.DataFrame:
     """A summary that `save` wrote."""
-    table = pd.read_csv(path)
+    table = pd.read_csv(path, dtype={"failure": str}).fillna({"failure": ""})
     if not {"experiment", "method", "failure", "first_draw"} <= set(table):
         raise ValueError(f"{path} is not a table of an experiment. Use another folder.")
-    experiment = experiment_of(table)
-    numeric = [key for key, values in experiment.grid.items() if not isinstance(values[0], str)]
-    return table.astype(dict.fromkeys(numeric, float)).assign(
-        failure=[reason if isinstance(reason, str) else "" for reason in table["failure"]]
-    )
+    numeric = table[experiment_of(table).keys].select_dtypes("number")
+    return table.astype(dict.fromkeys(numeric, float))
 
 
 def save(table: pd.DataFrame, path: str | Path) -> pd.DataFrame:
@@ -147,7 +141,4 @@ def save(table: pd.DataFrame, path: str | Path) -> pd.DataFrame:
 
 def chosen_score(experiment: Experiment, score: str | None) -> str:
     """`score`, checked; by default the one that the paper argues from."""
-    known = (*experiment.scores, "seconds")
-    if score is not None and score not in known:
-        raise ValueError(f"Unknown score {score!r}. Choose from {', '.join(known)}.")
-    return score or known[0]
+    return one_of((*experiment.scores, "seconds"), score or experiment.scores[0], "score")
