@@ -1,3 +1,4 @@
+import pickle
 from fractions import Fraction
 from itertools import combinations, product
 
@@ -179,14 +180,31 @@ def test_trimming_makes_a_noisy_cone_proper():
 
 @pytest.mark.parametrize("d", [10, 30])
 def test_a_huge_dual_cone_is_refused(d):
-    with pytest.raises(ConeTooLargeError, match="limit of .* facets.*ISM-QP"):
+    with pytest.raises(ConeTooLargeError, match="limit of .* facets.*ISM-QP") as refusal:
         nb.dual_cone(np.random.default_rng(0).random((d, 5000)))
+    assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)  # as from a worker
 
 
 @pytest.mark.parametrize("engine", CDD)
 def test_pycddlib_has_a_lower_limit(engine):
     with pytest.raises(ConeTooLargeError, match="pycddlib's limit.*ISM-QP"):
         nb.dual_cone(np.random.default_rng(0).random((7, 1000)), engine)
+
+
+@pytest.mark.cdd
+@pytest.mark.parametrize("rays_found", [None, 0, 2])
+def test_a_floating_point_answer_that_fails_is_worked_out_exactly(monkeypatch, rays_found):
+    sound = dd.double_description
+
+    def faulty(U, exact=False):
+        rays, lines = sound(U, exact)
+        if not exact and rays_found is None:
+            raise RuntimeError("the signs contradict each other")
+        return rays if exact else rays[:, :rays_found], lines
+
+    monkeypatch.setattr(dd, "double_description", faulty)
+    X = np.random.default_rng(0).random((4, 15))
+    assert same(nb.dual_cone(X, "cdd"), nb.dual_cone(X))
 
 
 def test_asking_for_an_absent_pycddlib_says_how_to_get_it(monkeypatch):

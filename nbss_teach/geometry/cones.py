@@ -81,26 +81,21 @@ def dual_cone(X: ArrayLike, engine: Engine = "qhull") -> Array:
     array([[ 0.8,  0. ],
            [-0.6,  1. ]])
     """
+    if engine not in get_args(Engine):
+        raise ValueError(f"Unknown engine {engine!r}. Choose from {get_args(Engine)}.")
     Q, cut = _whiten_and_slice(X)
     vertices, normals = _hull(cut, merge=not _is_rational(X))
     rays = Q.T @ normals  # duality: the facets' inward normals are the dual cone's rays
-    if engine != "qhull":  # or find the same rays from the half-spaces w·x ≥ 0, one a vertex
-        rays = _by_double_description(X, Q, cut, vertices, rays.shape[1], engine)
-    return _in_order(unit_columns(rays))
 
-
-def _by_double_description(
-    X: ArrayLike, Q: Array, cut: Slice, vertices: Indices, expected: int, engine: Engine
-) -> Array:
-    """The dual rays by pycddlib, from the vertices of the slice; there should be `expected`."""
-    if engine not in get_args(Engine):
-        raise ValueError(f"Unknown engine {engine!r}. Choose from {get_args(Engine)}.")
-    exact = engine == "cdd-exact"
-    dd.check_size(len(vertices), expected, exact)
-    if exact and _is_rational(X):
-        return dd.double_description(np.asarray(X)[:, cut.samples[vertices]], exact)[0]
-    rays = dd.checked_rays(unit_columns(cut.points[:, vertices]), expected, exact)
-    return Q.T @ rays[:, distinct(rays, SAME_RAY)]  # w Z = (w Q) X
+    # pycddlib finds the same rays from the half-spaces w·x ≥ 0, one for each vertex.
+    if engine == "cdd-exact" and _is_rational(X):
+        dd.check_size(len(vertices), rays.shape[1], exact=True)
+        rays = dd.double_description(np.asarray(X)[:, cut.samples[vertices]], exact=True)[0]
+    elif engine != "qhull":
+        U = unit_columns(cut.points[:, vertices])
+        rays = Q.T @ dd.checked_rays(U, rays.shape[1], exact=engine == "cdd-exact")  # w Z = (w Q) X
+    rays = unit_columns(rays)
+    return rays[:, np.lexsort(-rays.round(7)[::-1])]  # sorted, so that all engines list them alike
 
 
 def _whiten_and_slice(X: ArrayLike, may_be_flat: bool = False) -> tuple[Array, Slice]:
@@ -138,8 +133,3 @@ def _is_rational(X: ArrayLike) -> bool:
     if X.dtype == object:
         return all(isinstance(x, int | Fraction) for x in X.flat)
     return X.dtype.kind in "iub"
-
-
-def _in_order(rays: Array) -> Array:
-    """Rays sorted by their coordinates, so that every engine lists them alike."""
-    return rays[:, np.lexsort(-rays.round(7)[::-1])]

@@ -1,15 +1,14 @@
 """From half-spaces to rays by pycddlib's double description method (lesson 05)."""
 
+from contextlib import suppress
 from fractions import Fraction
-from importlib import import_module
 from importlib.util import find_spec
-from types import ModuleType
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, unit_columns
-from .hull import SAME_RAY, ConeTooLargeError, distinct
+from .hull import SAME_RAY, TOO_LARGE, ConeTooLargeError, distinct
 
 HOW_TO_GET_CDD = (
     "pycddlib is not installed. On Linux and macOS `conda env create -f environment.yml` brings "
@@ -24,25 +23,21 @@ def have_cdd() -> bool:
     return find_spec("cdd") is not None
 
 
-def import_cdd(exact: bool) -> ModuleType:
-    """pycddlib's float or exact module, or an ImportError that says how to get it."""
-    if not have_cdd():
-        raise ImportError(f'{HOW_TO_GET_CDD} engine="qhull" works without it.')
-    return import_module("cdd.gmp" if exact else "cdd")
-
-
 def double_description(X: ArrayLike, exact: bool = False) -> tuple[Array, Array]:
     """The rays and the lines of ``{w : w X ≥ 0}``, as unit columns, just as pycddlib finds them.
 
     Nothing is scaled, merged, checked or limited, and Ctrl-C cannot stop it: this is for
     small examples. `dual_cone` is the safe way in.
     """
-    cdd = import_cdd(exact)
-    number = Fraction if exact else float
+    if not have_cdd():
+        raise ImportError(f'{HOW_TO_GET_CDD} engine="qhull" works without it.')
+    import cdd.gmp
+
+    program, number = (cdd.gmp, Fraction) if exact else (cdd, float)
     columns = np.asarray(X).T.tolist()
     rows = [[0, *map(number, x)] for x in columns]  # [b, *a] stands for b + a·w ≥ 0
-    matrix = cdd.matrix_from_array(rows, rep_type=import_cdd(False).RepType.INEQUALITY)
-    found = cdd.copy_generators(cdd.polyhedron_from_matrix(matrix))
+    matrix = program.matrix_from_array(rows, rep_type=cdd.RepType.INEQUALITY)
+    found = program.copy_generators(program.polyhedron_from_matrix(matrix))
     rays: list[list[float]] = []
     lines: list[list[float]] = []
     for index, (is_point, *w) in enumerate(found.array):
@@ -57,10 +52,11 @@ def check_size(generators: int, rays: int, exact: bool) -> None:
     """Refuse a job that would keep pycddlib busy for more than seconds."""
     limit = MAX_CDD_RAYS[exact]
     if max(generators, rays) > limit:
-        raise ConeTooLargeError(
+        reason = (
             f"{generators:,} half-spaces make {rays:,} rays, and pycddlib's limit here is "
             f'{limit:,} of either (engine="qhull" goes further)'
         )
+        raise ConeTooLargeError(TOO_LARGE.format(reason))
 
 
 def checked_rays(U: Array, expected: int, exact: bool) -> Array:
@@ -71,19 +67,14 @@ def checked_rays(U: Array, expected: int, exact: bool) -> Array:
     that only those errors made extreme are dropped.
     """
     check_size(U.shape[1], expected, exact)
-    try:
-        rays, lines = double_description(U, exact)
-    except RuntimeError:  # pycddlib noticed that its floating-point signs contradict each other
-        return checked_rays(U, expected, exact=True)
-    slack = rays.T @ U
     if exact:
-        walls = (U[:, row < TIGHT] for row in slack)
-        return rays[:, [np.linalg.matrix_rank(w, tol=1e-11) >= len(U) - 1 for w in walls]]
-    if (
-        lines.size
-        or slack.size == 0
-        or slack.min() < -TIGHT
-        or len(distinct(rays, SAME_RAY)) != expected
-    ):
-        return checked_rays(U, expected, exact=True)
-    return rays
+        rays = double_description(U, exact)[0]
+        walls = (U[:, slack < TIGHT] for slack in rays.T @ U)
+        rays = rays[:, [np.linalg.matrix_rank(w, tol=1e-11) >= len(U) - 1 for w in walls]]
+        return rays[:, distinct(rays, SAME_RAY)]
+    with suppress(RuntimeError):  # pycddlib noticed that its signs contradict each other
+        rays, lines = double_description(U)
+        kept = distinct(rays, SAME_RAY)
+        if len(kept) == expected and not lines.size and (rays.T @ U).min() >= -TIGHT:
+            return rays[:, kept]
+    return checked_rays(U, expected, exact=True)

@@ -9,7 +9,11 @@ from scipy.spatial import ConvexHull, KDTree, QhullError
 from ..arrays import Array, Indices, unit_columns
 from .slices import Slice
 
-MAX_RAYS = 100_000
+MAX_RAYS = 100_000  # each costs about d³, so past 7 dimensions the limit falls
+TOO_LARGE = (
+    "The dual cone is too large to enumerate: {}. "
+    "Use ISM-QP (nb.ism_qp with its defaults), which never lists the rays."
+)
 MERGE_TOLERANCE = 1e-5  # between unit vectors, in whitened coordinates
 SAME_RAY = 1e-9  # computed rays this close differ by rounding alone
 
@@ -17,31 +21,17 @@ SAME_RAY = 1e-9  # computed rays this close differ by rounding alone
 class ConeTooLargeError(ValueError):
     """The dual cone has too many extreme rays to list."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(
-            f"The dual cone is too large to enumerate: {reason}. "
-            "Use ISM-QP (nb.ism_qp with its defaults), which never lists the rays."
-        )
-        self.reason = reason
-
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return type(self), (self.reason,)
-
-
-def ray_limit(d: int) -> int:
-    """The most rays that are listed. Each costs about d³, so past 7 dimensions the limit falls."""
-    return int(MAX_RAYS * min(1, 7 / d) ** 3)
-
 
 def convex_hull(cut: Slice) -> tuple[Indices, Array]:
     """Which of the slice's points are vertices, and the cone's inward facet normals (columns).
 
     Qhull cannot be interrupted, and facets multiply fast with the dimension. So the points
     go in by batches, in a scrambled order, each batch small enough for the hull to stay
-    near `ray_limit` facets at worst. Past that number the job is refused. Qhull cuts a facet
+    near the limit on facets at worst. Past that number the job is refused. Qhull cuts a facet
     with many vertices into simplices, slowly, so each such extra piece counts as three.
     """
     d, total = cut.points.shape
+    limit = int(MAX_RAYS * min(1, 7 / d) ** 3)
     if total == d:
         return np.arange(d), unit_columns(np.linalg.inv(cut.points).T)
     plane = null_space(cut.axis[None])
@@ -49,15 +39,14 @@ def convex_hull(cut: Slice) -> tuple[Indices, Array]:
     queue = np.concatenate([np.arange(d), d + np.random.default_rng(0).permutation(total - d)])
     vertices, facets, done = queue[:d], d, d
     while done < total:
-        end = _batch_end(done, total, d - 1, growth=3 * ray_limit(d) / facets)
+        end = _batch_end(done, total, d - 1, growth=3 * limit / facets)
         batch = np.concatenate([vertices, queue[done:end]])
         hull = _qhull(flat[batch])
         pieces = (hull.equations[1:] == hull.equations[:-1]).all(axis=1).sum()
         vertices, facets, done = batch[hull.vertices], len(hull.equations) + 2 * pieces, end
-        if facets > ray_limit(d):
-            raise ConeTooLargeError(
-                f"in {d} dimensions the data cone passed the limit of {ray_limit(d):,} facets"
-            )
+        if facets > limit:
+            reason = f"in {d} dimensions the data cone passed the limit of {limit:,} facets"
+            raise ConeTooLargeError(TOO_LARGE.format(reason))
     equations = np.unique(hull.equations, axis=0)  # Qhull repeats a facet that it triangulated
     normals = -(plane @ equations[:, :-1].T + np.outer(cut.axis, equations[:, -1]))
     return np.sort(vertices), unit_columns(normals)
