@@ -9,7 +9,6 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
@@ -33,14 +32,6 @@ class Picture(Figure):
     def __init__(self, layout: Any = None, **options: Any) -> None:
         """`layout="none"` leaves the margins to the caller, which draws much faster."""
         super().__init__(layout=layout, **options)
-
-    def wipe(self) -> None:
-        """Remove what was drawn but keep the axes and their ticks, which are slow to make."""
-        drawn: list[Artist] = [*self.texts]
-        for ax in self.axes:
-            drawn += [*ax.lines, *ax.patches, *ax.collections, *ax.images, *ax.texts]
-        for artist in drawn:
-            artist.remove()
 
     def _repr_png_(self) -> bytes:
         return png(self)

@@ -14,6 +14,7 @@ import ipywidgets
 import numpy as np
 import traitlets
 from IPython.display import display
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
@@ -37,6 +38,15 @@ def _shorten_pauses() -> None:
     """Once, exempt the imported libraries from garbage collection: scanning them stalls a drag."""
     gc.collect()
     gc.freeze()
+
+
+def wipe(figure: Figure) -> None:
+    """Remove what was drawn but keep the axes and their ticks, which are slow to make."""
+    drawn: list[Artist] = [*figure.texts]
+    for ax in figure.axes:
+        drawn += [*ax.lines, *ax.patches, *ax.collections, *ax.images, *ax.texts]
+    for artist in drawn:
+        artist.remove()
 
 
 class Handles(anywidget.AnyWidget):

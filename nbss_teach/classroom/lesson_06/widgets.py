@@ -8,7 +8,7 @@ from ...arrays import Array
 from ...dispatch import ism_qp
 from ...geometry.cones import dual_cone
 from ...measures import d_measure
-from ..explorer import Explorer, Handles
+from ..explorer import Explorer, Handles, wipe
 from ..plots import draw_image
 from ..style import DATA_COLOR, METHOD_COLORS, Picture, source_color
 from .figures import draw_line, draw_polygon, draw_rows, draw_truth, place, rows_at
@@ -81,7 +81,7 @@ def step_through_ism_qp() -> Explorer:
     def draw(step: int, start: int) -> Picture:
         run = runs[start - 1]
         now, before = run[step], run[max(step - 1, 0)]
-        figure.wipe()
+        wipe(figure)
         draw_polygon(ax, vertices, margin=0.06)
         draw_truth(ax, truth)
         ax.fill(*place(before.unmixing, X).T, fill=False, edgecolor="0.5", ls=":")

@@ -12,7 +12,7 @@ from ...geometry.cones import dual_cone
 from ...geometry.subspace import whiten
 from ...measures import generalized_coherence
 from ...methods.deds import select
-from ..explorer import Explorer
+from ..explorer import Explorer, wipe
 from ..lesson_06.figures import draw_polygon, draw_truth, place
 from ..style import DATA_COLOR, METHOD_COLORS, Picture, source_color
 from .figures import draw_ranking
@@ -55,7 +55,7 @@ def choose_rays() -> Explorer:
     def draw(name: str, first: int, second: int, third: int, step: int) -> Picture:
         example, yours = examples[name], sorted({first - 1, second - 1, third - 1})
         held, done = ([], *example.selections)[step], step == len(example.selections)
-        figure.wipe()
+        wipe(figure)
 
         draw_polygon(ax, example.vertices, numbered=True)
         ax.fill(*example.vertices[yours].T, fill=False, edgecolor=YOURS, ls="--", lw=1.5, zorder=3)

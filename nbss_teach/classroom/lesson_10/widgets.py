@@ -13,7 +13,7 @@ from ...experiments import EXPERIMENTS, Draw
 from ...experiments.scoring import SCORES, attempt
 from ...metrics import match
 from ...signals import Signals
-from ..explorer import Explorer
+from ..explorer import Explorer, wipe
 from ..figures.experiments import AXES, GREY, method_name
 from ..style import METHOD_COLORS, Picture, source_color
 
@@ -77,7 +77,7 @@ def contest(
     ) -> Picture:
         entrants = [first, second, *references]
         outcomes = [outcome(method, label, snr, number, determinant) for method in entrants]
-        figure.wipe()
+        wipe(figure)
         titles = "true sources", method_name(first), method_name(second)
         shown = data[label], outcomes[0][0], outcomes[1][0]
         for ax, title, signals in zip(panels, titles, shown, strict=True):

@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from ...arrays import Array
-from ..explorer import Explorer, Handles
+from ..explorer import Explorer, Handles, wipe
 from ..style import Picture
 from .examples import reaction
 from .exercises import band, shear_walk
@@ -56,7 +56,7 @@ def drag_triangle() -> Explorer:
     def draw(corners: Array) -> Picture:
         A = plane.columns(corners.T)
         S = np.linalg.pinv(A) @ X
-        figure.wipe()
+        wipe(figure)
         plane.draw(ax)
         ax.legend(loc="upper right")
         plane.draw_triangle(ax, A)
