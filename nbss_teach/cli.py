@@ -3,13 +3,11 @@
 import argparse
 import io
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from importlib.metadata import version
 
-from . import commands
+from .commands import demo, lab, reproduce, separate
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,11 +20,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=version("nbss-teach"))
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for info in pkgutil.iter_modules(commands.__path__):
-        command = import_module(f"{commands.__name__}.{info.name}")
-        subparser = subparsers.add_parser(
-            info.name, help=command.__doc__, description=command.__doc__
-        )
+    for command in demo, lab, reproduce, separate:
+        name = command.__name__.rpartition(".")[2]
+        subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
         command.configure(subparser)
         subparser.set_defaults(run=command.run)
     if argv[:1] == ["lab"]:  # it hands the options that it does not know to Jupyter
