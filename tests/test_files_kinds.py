@@ -10,7 +10,6 @@ from PIL import Image, PngImagePlugin
 from scipy.io import savemat
 
 import nbss_teach as nb
-from nbss_teach.files import cells
 
 RNG = np.random.default_rng(0)
 AXIS = np.linspace(400, 1790, 140)
@@ -143,9 +142,7 @@ def test_errors_and_formulas_without_a_value_are_reported(cell, where):
 @pytest.mark.parametrize("settings", [{}, {"sep": ";", "decimal": ","}, {"sep": " "}])
 @pytest.mark.parametrize("turn", [False, True])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
-def test_a_file_read_in_pieces(tmp_path, monkeypatch, settings, turn, encoding):
-    monkeypatch.setattr(cells, "HEAD_BYTES", 200)
-    monkeypatch.setattr(cells, "CHUNK_BYTES", 700)
+def test_gaps_and_faults_late_in_a_file(tmp_path, settings, turn, encoding):
     gaps = X.copy()
     gaps[3, 100] = np.nan
     frame = pd.DataFrame(gaps.T, pd.Index(AXIS, name="µm"), ["ä", "b 2", "#3", "NA"])

@@ -217,9 +217,10 @@ def test_one_source_comes_back_as_one_image(tmp_path, name):
 @pytest.mark.parametrize("ending", ["xlsx", "csv"])
 @pytest.mark.parametrize("layout", ["columns", "rows"])
 def test_empty_lines_of_a_saved_result_are_missing_samples(tmp_path, ending, layout):
-    gaps = np.tile(S, 20)  # long enough to be read in pieces
+    gaps = np.tile(S, 20)
     gaps[:, [0, 7, -9, -1]] = np.nan
     frame, down = pd.DataFrame(gaps, ["source 1", "source 2"]), layout == "columns"
     write = getattr(frame.T if down else frame, "to_csv" if ending == "csv" else "to_excel")
-    write(path := tmp_path / f"sources.{ending}", header=down, index=not down)
+    gap = "NaN" if ending == "csv" else ""  # as the first release wrote them
+    write(path := tmp_path / f"sources.{ending}", header=down, index=not down, na_rep=gap)
     np.testing.assert_allclose(nb.load(path).values, gaps)

@@ -53,6 +53,10 @@ NAMED = {
     "units": f"{HEAD}\n1/cm,counts,counts,counts\n{BODY}",
     "dashes for units": f"{HEAD}\n-,-,-,-\n{BODY}",
     "footer": CLEAN + "Total,1,2,3\nExported today\n",
+    "300 settings": "".join(f"Key {i}: value {i}\n" for i in range(300)) + CLEAN,
+    "300 lines of log": CLEAN + "".join(f"Setting {i}: {i * 1.5}\n" for i in range(300)),
+    "long footer": CLEAN + "Exported by A, B, C, D, E and F\n",
+    "comment among the numbers": CLEAN.replace("\n1000", "\n# lamp 2, slit 1, 5, 6, 7\n1000"),
     "name on two lines": CLEAN.replace("Probe A", '"Probe\nA"'),
     "pandas index": FRAME.reset_index().to_csv(),
     "filtered pandas index": FRAME.reset_index().set_axis(np.arange(K) ** 2).to_csv(),
@@ -64,6 +68,7 @@ NAMED = {
     "axis last": FRAME.assign(ppm=AXIS).to_csv(index=False),
     "axis repeated": FRAME.assign(again=AXIS).to_csv(),
     "remarks": FRAME.assign(remark="fine").to_csv(),
+    "a few remarks": FRAME.assign(remark=[""] * (K - 2) + ["sharp, high", ""]).to_csv(),
     "mean": FRAME.assign(Mean=X.mean(axis=0)).to_csv(),
     "rows": ROWS,
     "rows with a corner": "sample" + ROWS[ROWS.index(",") :],
@@ -90,6 +95,7 @@ UNNAMED = {
     "spaces and decimal commas": lines("{:.2f}".format, " ").replace(".", ","),
     "times": TIMES.to_csv(),
     "times, empty corner": TIMES.rename_axis(None).to_csv(),
+    "times above units": ",0,10,25\nnm,counts,counts,counts\n" + BODY,
     "times, zero corner": "0,0,10,25\n" + BODY,
     "times in rows": TIMES.T.rename_axis("time").to_csv(),
     "times in rows, empty corner": TIMES.T.to_csv(),
@@ -98,6 +104,8 @@ UNNAMED = {
     "times, units on the axis": TIMES.rename("{} nm".format).to_csv(),
     "numbered by R": "V1,V2,V3,V4\n" + BODY,
     "rows": FRAME.T.to_csv(index=False),
+    "rows named by numbers and a word": FRAME.T.set_axis([5, "blank", 10]).to_csv(),
+    "Fortran": lines("{:14.6E}".format, "").replace("E", "D"),
     "rows by R's write.table": ROWS[1:],
     "rows with spaces in their names": FRAME.T.set_axis(["m 1", "m 2", "m 3"])
     .to_csv()
@@ -300,3 +308,24 @@ def test_a_row_without_a_place_on_the_axis_can_be_declared_a_header(load):
 def test_an_axis_alone_is_no_mixture(load):
     with pytest.raises(ValueError, match="no mixture is left"):
         load(CLEAN, ignore=NAMES)
+
+
+def test_a_calibration_curve_as_large_as_the_counts_is_the_axis(load):
+    shift = (1e7 / 785 - 1e7 / np.linspace(800, 920, K)).round(2)
+    one = write(np.c_[shift, X[0]].astype(str), "columns")
+    places = write(np.c_[[0, 0, 1], [0, 1, 0], X].astype(str), "columns")
+    for text, values in ((one, X[:1]), (f",,{','.join(map(str, shift))}\n{places}", X)):
+        loaded = load(text)
+        np.testing.assert_array_equal(loaded.axis, shift)
+        np.testing.assert_array_equal(loaded.values, values)
+
+
+def test_a_row_that_ends_before_its_axis_is_refused(load):
+    with pytest.raises(ValueError, match="more cells than most|truncated"):
+        load(FRAME.T[:1].to_csv()[:-20])
+
+
+def test_a_line_break_in_a_cell_shifts_no_line(load):
+    text = FRAME.assign(remark=["fine"] * (K - 9) + ["two\nlines"] + ["fine"] * 8).to_csv()
+    with pytest.raises(ValueError, match=f"line {K - 6} has"):
+        load(text)

@@ -12,7 +12,7 @@ from scipy.sparse import issparse
 from ..arrays import Array
 from .axes import is_ordered, names_an_axis
 from .images import channel_axis, stack
-from .loaded import Loaded, Options, Unreadable, option
+from .loaded import Loaded, Options, Unreadable
 from .spectra import MANY, spectra
 
 
@@ -23,6 +23,7 @@ def read(path: Path, options: Options) -> Loaded:
     vectors = {name: x.ravel().astype(float) for name, x in real.items() if x.size in x.shape}
     masks = [face for x in real.values() if x.ndim == 3 for face in (x.shape[1:], x.shape[:2])]
     blocks = [k for k in real if k not in vectors and (options.part or real[k].shape not in masks)]
+    options.header = bool(options.header)
     if blocks:
         used = [options.choose(blocks)]
         saved = "sources" in (path.stem, *used)  # then a side of length one is a single source
@@ -34,34 +35,33 @@ def read(path: Path, options: Options) -> Loaded:
     else:
         raise Unreadable("it holds no array of real (not complex) numbers; nothing is unpickled.")
     labels = [k for k, x in found.items() if x.dtype.kind == "U" and x.shape == (len(loaded),)]
-    if len(labels) == 1:
-        loaded, used = replace(loaded, names=tuple(found[labels[0]].tolist())), used + labels
-    if others := [name for name in found if name not in (*used, loaded.axis_name)]:
+    if others := [name for name in found if name not in (*used, *labels[:1], loaded.axis_name)]:
         options.notes.append(f"Read {', '.join(used)}, and left out {', '.join(others)}.")
-    return loaded
+    return replace(loaded, names=tuple(found[labels[0]].tolist())) if labels else loaded
 
 
 def _variables(path: Path, options: Options) -> dict[str, Array]:
     """Every variable that can be read without unpickling, if none is over the limit."""
-
-    def is_plain(file: IO[bytes]) -> bool:
-        npy = np.lib.format
-        first = npy.read_magic(file) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(file)
-        options.check_size((*shape, max(1, dtype.itemsize // 8)))
-        return not dtype.hasobject
-
     with path.open("rb") as file:
         if path.suffix.lower() == ".npy":
-            return {"": np.load(path)} if is_plain(file) else {}
+            return {"": np.load(path)} if _is_plain(file, options) else {}
         if path.suffix.lower() == ".npz":
-            archive = np.load(file)
-            return {k: archive[k] for k in archive if is_plain(archive.zip.open(f"{k}.npy"))}
+            npz = np.load(file)
+            return {k: npz[k] for k in npz if _is_plain(npz.zip.open(f"{k}.npy"), options)}
     with suppress(TypeError):  # the list fails at a MATLAB string or table; loading does not
         for _, shape, _ in whosmat(path):
-            options.check_size(shape)
+            options.check_size(*shape)
     variables = {name: x for name, x in loadmat(path).items() if not name.startswith("__")}
     return {name: x.toarray() if issparse(x) else np.asarray(x) for name, x in variables.items()}
+
+
+def _is_plain(file: IO[bytes], options: Options) -> bool:
+    """Whether a .npy file holds no objects, by its header."""
+    npy = np.lib.format
+    first = npy.read_magic(file) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(file)
+    options.check_size(*shape, max(1, dtype.itemsize // 8))
+    return not dtype.hasobject
 
 
 def _array(array: Array, vectors: dict[str, Array], options: Options) -> Loaded:
@@ -70,33 +70,24 @@ def _array(array: Array, vectors: dict[str, Array], options: Options) -> Loaded:
         channel = channel_axis(array.shape, options)
         loaded = stack(np.moveaxis(array, channel, 0), [], options)
         return replace(loaded, layout="channels-last" if channel else "channels-first")
-    if options.file_count > 1 and options.layout not in ("rows", "columns"):
-        if options.layout or max(array.shape) <= 4 * min(array.shape):
-            return stack(array[None], [], options)  # one grey image a file
-        if min(array.shape) > 16:
-            choice = option("layout", "channels-first", "columns", "rows")
-            raise Unreadable(f"it may be an image or a table of spectra. Give {choice}.")
-    options.header = bool(options.header)
-    if name := _axis(array.shape, vectors, options):
-        options.axis = "none"
-        if not options.layout and array.shape[0] != array.shape[1]:
-            options.layout = "columns" if len(vectors[name]) == len(array) else "rows"
-    loaded = spectra(np.asarray(array, float), [], [], options)
-    if name and len(vectors[name]) != loaded.shape[1]:
-        raise Unreadable(f"{name!r} is not as long as the mixtures. Choose another axis.")
-    loaded = replace(loaded, axis=vectors[name], axis_name=name) if name else loaded
-    # Single precision stays, so that its rounding is not taken for further sources.
-    return replace(loaded, values=loaded.values.astype("f4")) if array.dtype == "f4" else loaded
-
-
-def _axis(shape: tuple[int, ...], vectors: dict[str, Array], options: Options) -> str | None:
-    """The vector that was asked for, or else the one that runs like an axis along the samples."""
-    if options.axis:
-        return options.axis if options.axis in vectors else None
-    sides = [shape[options.layout == "rows"]] if options.layout else shape
-    names = [name for name, x in vectors.items() if len(x) in sides and is_ordered(x)]
-    named = [name for name in names if names_an_axis(name) and len(vectors[name]) > MANY]
-    names = named or [name for name in names if len(vectors[name]) == max(sides)]
+    if options.file_count > 1 and not options.layout and min(array.shape) > 16:
+        raise Unreadable("it may be an image, or spectra.", layout=["channels-first", "rows"])
+    if options.layout == "channels-first":
+        return stack(array[None], [], options)
+    array = array if array.dtype == "f4" else np.asarray(array, float)  # f4 shows its rounding
+    sides = [array.shape[options.layout == "rows"]] if options.layout else array.shape
+    fitting = [name for name, x in vectors.items() if len(x) in sides]
+    names = [name for name in fitting if name == options.axis]
+    if options.axis is None:
+        ordered = [name for name in fitting if is_ordered(vectors[name])]
+        names = [name for name in ordered if names_an_axis(name) and len(vectors[name]) > MANY]
+        names = names or [name for name in ordered if len(vectors[name]) == max(sides)]
     if len(names) > 1:
-        raise Unreadable(f"it holds several axes. Choose with {option('axis', *names)}.")
-    return names[0] if names else None
+        raise Unreadable("it holds several axes.", axis=names)
+    if not names:
+        return spectra(array, [], [], options)
+    options.axis, axis = "none", vectors[names[0]]
+    if not options.layout and array.shape[0] != array.shape[1]:
+        options.layout = "columns" if len(axis) == len(array) else "rows"
+    loaded = spectra(array, [], [], options)
+    return replace(loaded, axis=axis[-loaded.shape[1] :], axis_name=names[0])

@@ -9,12 +9,12 @@ from ..arrays import Array
 
 AXIS_NAME = re.compile(
     r"\W*((ppm|wave ?(number|length)?s?|wellen(zahl|länge)|raman|chemical|shift|m/z|mass|binding"
-    r"|freq(uency)?|energy|retention|time|axis|channel|pixel|bin|angle|theta|lambda|[λδθxyt]|w[nl]"
-    r"|[nµμu]m|cm|k?hz|k?ev|min|sec|m?s|deg|in|emission|excitation)\b\W*)+",
+    r"|freq(uency)?|energy|retention|time|axis|channel|pixel|bin|angle|theta|lambda|[λδθxyzt]"
+    r"|w[nl]|[nµμu]m|cm|k?hz|k?ev|min|sec|m?s|deg|in|emission|excitation)\b\W*)+",
     re.I,
 )
 STATISTIC = re.compile(r"(total|sum|mean|average|avg|median|sd|std|stdev|min|max)\W*", re.I)
-DIGITS = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?")
+DIGITS = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 
 
 def names_an_axis(name: str) -> bool:
@@ -26,20 +26,18 @@ def names_an_axis(name: str) -> bool:
 def numbers_in(labels: list[str]) -> Array:
     """The number in each label of a family, such as "400 nm" or "mix 2"; NaN for the others."""
     stems = [DIGITS.sub("\0", label, count=1) for label in labels]
-    common, count = Counter(stems or [""]).most_common(1)[0]
-    x = np.full(len(labels), np.nan)
+    counts, x = Counter(stems), np.full(len(labels), np.nan)
     for i, stem in enumerate(stems):
-        if stem == common and "\0" in stem and count > max(1, len(labels) / 2):
+        if "\0" in stem and counts[stem] > max(1, len(labels) / 2):
             x[i] = float(DIGITS.findall(labels[i])[0].replace(",", "."))
     return x
 
 
-def is_ordered(x: Array) -> bool:
-    """Whether `x` rises or falls, but for a few steps and some repeated values."""
-    x = x[:: len(x) // 5000 + 1]
-    steps = np.diff(x[np.isfinite(x)])
-    against, along = sorted([(steps > 0).sum(), (steps < 0).sum()])
-    return bool(along > len(steps) / 2 and against <= 0.05 * along)
+def is_ordered(x: Array) -> Array:
+    """Whether `x`, or each of its rows, rises or falls, but for a few steps and some repeats."""
+    up, down = (x[..., 1:] > x[..., :-1]).sum(-1), (x[..., 1:] < x[..., :-1]).sum(-1)
+    along, against = np.maximum(up, down), np.minimum(up, down)
+    return (2 * along > np.isfinite(x).sum(-1)) & (against <= 0.05 * along)
 
 
 def is_regular(x: Array, degree: int = 1) -> bool:
@@ -55,23 +53,21 @@ def is_regular(x: Array, degree: int = 1) -> bool:
 
 def is_counter(x: Array) -> bool:
     """Whether `x`, where it has a value, counts up from 0 or 1."""
-    x = x[:5000][np.isfinite(x[:5000])]
+    x = x[np.isfinite(x)]
     return len(x) > 1 and x[0] in (0, 1) and bool((np.diff(x) == 1).all())
 
 
 def is_coordinate(x: Array) -> bool:
-    """Whether `x` runs like a coordinate of a scan: up even stairs, or up ramp after ramp."""
-    steps = np.diff(x[:200_000])
-    if len(x) < 8 or not np.isfinite(steps).all():
+    """Whether `x` repeats itself as in a scan: up ramp after ramp, or evenly over a grid."""
+    x = x[:100_000][np.isfinite(x[:100_000])]
+    levels, visits = np.unique(x, return_counts=True)
+    if len(x) < 8 or len(levels) < 3:
         return False
-    ends = np.flatnonzero(steps)
-    if len(ends) < 0.6 * len(steps):
-        widths = np.diff(ends)
-        return len(ends) > 2 and np.mean(widths == np.median(widths)) > 0.8 and is_ordered(x[ends])
-    ratios = steps / (np.median(steps[:5000]) or np.inf)
-    forward, back = (ratios > 0.5) & (ratios < 2), ratios < -1.5
-    ramps = forward.mean() > 0.6 and (forward | back).mean() > 0.95
-    return bool(ramps and -ratios[back].sum() > ratios[forward].sum() / 4)
+    steps = np.diff(x) * np.sign(np.median(np.diff(x))) / np.ptp(x)  # forwards, as shares of all
+    ramps = (steps > 0).mean() > 0.6 and (steps < -0.5).sum() > 0.9 * (steps < 0).sum()
+    even = np.median(visits) > 1 and (visits == np.median(visits)).mean() > 0.8
+    grid = even and (is_regular(levels) or is_ordered(x[:: int(np.median(visits))]))
+    return bool(grid or (ramps and steps[steps > 0].sum() > 1.25))
 
 
 def same_axis(x: Array | None, y: Array | None) -> bool:
@@ -81,16 +77,17 @@ def same_axis(x: Array | None, y: Array | None) -> bool:
     return x is y or np.allclose(x, y, rtol=0, atol=np.ptp(x) / len(x) / 20)
 
 
-def could_be_sample(row: Array, beside: Array, label: str = "") -> bool:
-    """Whether a row carries on the samples beside it.
+def could_be_sample(rows: Array, label: str) -> bool:
+    """Whether the first row carries on the samples in the others.
 
     Times, settings and totals do not: they are rounder, or jump, or say what they are.
     """
-    values = np.vstack([row, beside[:200]])[:, np.isfinite(row)]
-    values = values[np.isfinite(values).all(axis=1)]
-    if len(values) < 3 or not values.size or names_an_axis(label) or STATISTIC.fullmatch(label):
+    described = names_an_axis(label) or STATISTIC.fullmatch(label) or re.search(r"[ :]\D*$", label)
+    rows = rows[:, np.isfinite(rows[0])]
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    if described or len(rows) < 3 or not rows.size:
         return False
-    short = [(values == values.round(d)).all(axis=1) & values.any(axis=1) for d in range(3)]
-    rounder = any(rows[0] and rows[1:].mean() < 0.02 for rows in short)
-    steps = np.abs(np.diff(values[:20], axis=0)).max(axis=1)
-    return not (rounder or steps[0] > 3 * steps[1:].max())
+    short = [(rows == rows.round(digits)).all(axis=1) & rows.any(axis=1) for digits in range(3)]
+    rounder = any(each[0] and each[1:].mean() < 0.02 for each in short)
+    steps = np.abs(np.diff(rows[:20], axis=0)).max(axis=1)
+    return not rounder and steps[0] <= 3 * steps[1:].max()

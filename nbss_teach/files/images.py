@@ -1,7 +1,5 @@
 """Pictures and TIFF stacks, at their full bit depth, and as they declare themselves."""
 
-import logging
-import re
 from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import fromstring
@@ -12,7 +10,7 @@ from PIL import Image
 from tifffile import PHOTOMETRIC, TiffFile
 
 from ..arrays import Array
-from .loaded import Loaded, Options, Unreadable, option, take
+from .loaded import LAYOUTS, Loaded, Options, Unreadable, take
 
 ORIENTATION, EXIF, COLOUR_SPACE, PROFILE, NO_DATA_TAG = 274, 34665, 40961, 34675, 42113  # tags
 RAW = "To keep the stored values, give raw=True (--raw)."
@@ -22,26 +20,16 @@ def read(path: Path, options: Options) -> Loaded:
     """A TIFF or a picture, whichever its first bytes say."""
     with path.open("rb") as file:
         reader = _tiff if file.read(2) in (b"II", b"MM") else _picture
-    logging.getLogger("tifffile").addFilter(_no_page_is_lost)
     try:
         return reader(path, options)
     except Image.DecompressionBombError:
         raise Unreadable("the limit is 178 million pixels. Crop it, or save a TIFF.") from None
-    finally:
-        logging.getLogger("tifffile").removeFilter(_no_page_is_lost)
-
-
-def _no_page_is_lost(record: logging.LogRecord) -> bool:
-    """Raise an error where tifffile would only log it, and return the other pages."""
-    if re.search("page offset|offset to first page|tag list", record.getMessage()):
-        raise OSError(record.getMessage())
-    return False
 
 
 def _picture(path: Path, options: Options) -> Loaded:
     """A PNG, JPEG or the like: one mixture if it is grey, and three if it is in colour."""
     with Image.open(path, formats=["PNG", "JPEG", "BMP", "GIF", "WEBP"]) as image:
-        options.check_size((*image.size, len(image.getbands())))
+        options.check_size(*image.size, len(image.getbands()))
         if getattr(image, "n_frames", 1) > 1 and image.format != "MPO":
             raise Unreadable("it is an animation. Save its frames as a TIFF stack.")
         exif, table = image.getexif(), np.reshape(image.getpalette() or [], (-1, 3))
@@ -66,18 +54,21 @@ def _tiff(path: Path, options: Options) -> Loaded:
     with TiffFile(path) as tiff:
         series = [s for s in tiff.series if not (s.keyframe.is_reduced or s.keyframe.is_mask)]
         series = series or tiff.series
+        tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+        if any(tiff.filehandle.read(4)):  # tifffile would return the pages that are left
+            raise OSError("the last page points to another")
         if options.part or any(s.axes != "YX" or s.shape != series[0].shape for s in series):
             series = [series[int(options.choose([str(i + 1) for i in range(len(series))])) - 1]]
         page, imagej, members = series[0].keyframe, tiff.imagej_metadata or {}, set()
         names = imagej.get("Labels", [])
         if tiff.is_ome:
-            if any(frame is None for frame in series[0].pages):
+            if None in series[0].pages:
                 raise Unreadable("it is part of an OME set, whose other files must be beside it.")
             members = {Path(f.parent.filehandle.path).resolve() for f in series[0].pages if f}
             channels = fromstring(tiff.ome_metadata or "").iterfind(".//{*}Channel")
             names = [channel.get("Name", "") for channel in channels]
             options.file_count = max(1, options.file_count // len(members))
-        options.check_size(shape := (len(series), *series[0].shape))
+        options.check_size(*(shape := (len(series), *series[0].shape)))
         array = np.stack([s.asarray() for s in series]) if series[1:] else series[0].asarray()
         orientation, profile, no_data = map(page.tags.valueof, (ORIENTATION, PROFILE, NO_DATA_TAG))
         table = page.colormap if page.photometric == PHOTOMETRIC.PALETTE else None
@@ -90,27 +81,17 @@ def _tiff(path: Path, options: Options) -> Loaded:
         table = table.T // (256 if table.max() > 255 else 1)
         if not _shows_grey(table, options):
             array, axes, colour = table[array].astype(np.uint8), axes + "S", True
-    alpha = any(page.extrasamples) and axes[-1] == "S" and array.shape[-1] == 2 + 2 * colour
+    alpha = any(page.extrasamples) and axes[-1] == "S" and array.shape[-1] == (4 if colour else 2)
     if alpha and not options.layout:  # tifffile marks any array's fourth channel so
         unsure = len(np.unique(array[..., -1])) > 2 and (from_array or array.dtype != np.uint8)
-        if not options.ignores("alpha") and unsure:
-            choice = f"{option('layout', 'channels-last')} or {option('ignore', 'alpha')}"
-            raise Unreadable(f"its last channel may be data or transparency. Give {choice}.")
-        array = array[..., :-1]
+        if unsure and "alpha" not in options.ignore:
+            problem = "its last channel may be data or transparency."
+            raise Unreadable(problem, layout=["channels-last"], ignore=["alpha"])
+        array, options.ignore = array[..., :-1], [n for n in options.ignore if n != "alpha"]
 
     saved = path.stem == "sources" and array.dtype == np.float32  # then a z-stack is one source
-    array = _upright(
-        _channels_first(array, axes, saved, options),
-        orientation,
-        options,
-    )
-    values = _linear(array, profile, options)
-    if "cf" in imagej and array.dtype.kind != "f" and not options.raw:
-        if imagej["cf"] not in range(4):  # ImageJ's numbers for polynomials of degree 1 to 4
-            raise Unreadable(f"its ImageJ calibration is no polynomial. {RAW}")
-        options.notes.append(f"Applied its ImageJ calibration. {RAW}")
-        terms = [imagej.get(f"c{i}", 0.0) for i in range(imagej["cf"] + 2)]
-        values = np.polyval(terms[::-1], 1.0 * array)
+    array = _upright(_channels_first(array, axes, saved, options), orientation, options)
+    values = _calibrated(array, imagej, options) if imagej else _linear(array, profile, options)
     if no_data is not None:
         options.notes.append(f"Its no-data value, {no_data}, marks missing samples.")
         values = np.where(array == float(no_data.replace(",", ".")), np.nan, values)
@@ -124,19 +105,27 @@ def _channels_first(array: Array, axes: str, saved: bool, options: Options) -> A
     marked = [axes.index(letter) for letter in "CS" if letter in axes]  # S is for colour samples
     if len(marked) == 1 and ("C" in axes or not options.layout):
         return np.moveaxis(array, marked[0], 0)
-    one_of_several = options.file_count > 1 and not options.layout
-    if array.ndim == 2 or (axes[0] in "ZT" and (one_of_several or saved) and not options.layout):
+    several = options.file_count > 1
+    if array.ndim == 2 or (axes[0] in "ZT" and (several or saved) and not options.layout):
         return array[None]
-    if one_of_several:
-        remedy = option("layout", "channels-first")
-        raise Unreadable(
-            f"its pages may be planes. Save a z-stack or, for channels, give {remedy}."
-        )
-    pages = array.ndim == 3 and not options.layout
+    if several and not options.layout:
+        raise Unreadable("its pages may be planes, or else channels.", layout=["channels-first"])
+    pages = array.ndim == 3 and not options.layout  # Q is an array's own axis, perhaps a side
     channel = 0 if pages and axes[0] != "Q" else channel_axis(array.shape, options, pages)
-    if pages and channel == 0:  # Q is an array's own axis, which may be a side of the image
+    if pages and channel == 0:
         options.notes.append("It marks no channels, so each page is a mixture.")
     return np.moveaxis(array, channel, 0)
+
+
+def _calibrated(pixels: Array, imagej: dict, options: Options) -> Array:
+    """Values by ImageJ's calibration, whose functions 0 to 3 are polynomials of degree 1 to 4."""
+    if "cf" not in imagej or pixels.dtype.kind == "f" or options.raw:
+        return pixels
+    if imagej["cf"] not in range(4):
+        raise Unreadable(f"its ImageJ calibration is no polynomial. {RAW}")
+    options.notes.append(f"Applied its ImageJ calibration. {RAW}")
+    terms = [imagej.get(f"c{i}", 0.0) for i in range(imagej["cf"] + 2)]
+    return np.polyval(terms[::-1], pixels.astype(float))
 
 
 def _shows_grey(table: Array, options: Options) -> bool:
@@ -184,21 +173,21 @@ def channel_axis(shape: tuple[int, ...], options: Options, pages: bool = False) 
     """Whether a cube's channels come first (0) or last (-1): much the shortest, or by a square."""
     if options.layout in ("channels-first", "channels-last"):
         return 0 if options.layout == "channels-first" else -1
-    for axis in (0, -1) if not options.layout else ():
+    for axis in (0, -1):
         count, middle, other = shape[axis], shape[1], shape[-1 - axis]
         few = 2 * count <= min(middle, other) and (count <= 16 or other < 3 * middle)
-        if count == 1 or (len(shape) == 3 and (few or (middle == other != count and other > 16))):
+        square = middle == other != count and other > 16
+        if not options.layout and (count == 1 or (len(shape) == 3 and (few or square))):
             return axis
     if pages:
         return 0
-    choice = option("layout", "channels-first", "channels-last")
-    raise Unreadable(f"its shape {shape} does not show where the channels lie. Give {choice}.")
+    raise Unreadable(f"its shape {shape} does not show the channels.", layout=LAYOUTS[2:])
 
 
 def stack(array: Array, names: list[str], options: Options) -> Loaded:
     """One image a channel, with the planes of any further axis one below another."""
     names = names if len(names) == len(array) else [""] * len(array)
-    kept, planes = options.kept(names), array.shape[1:-2]
+    kept, planes = options.kept(names, {}), array.shape[1:-2]
     if planes:
         options.notes.append(f"Its {np.prod(planes)} planes lie one below another.")
     values = np.ascontiguousarray(take(array, kept), "f4" if array.dtype == "f4" else float)

@@ -1,6 +1,5 @@
-"""What every reader shares: the options, the size limit, and the record of what was loaded."""
+"""What every reader shares: the options, the refusal, and the record of what was loaded."""
 
-import re
 import shlex
 from dataclasses import dataclass
 from math import prod
@@ -15,7 +14,15 @@ LAYOUTS = ("columns", "rows", "channels-first", "channels-last")
 
 
 class Unreadable(ValueError):
-    """A file cannot be read, or can be read in two ways. The message says what to do."""
+    """A file cannot be read, or can be read in two ways. Keywords offer options that settle it."""
+
+    def __init__(self, problem: str, **choices: Any) -> None:
+        offers = []
+        for name, values in choices.items():
+            in_shell = " or ".join(shlex.quote(str(value)) for value in values)
+            offers.append(f"{name}={' or '.join(map(repr, values))} (--{name} {in_shell})")
+        give = "give" if problem.endswith(",") else "Give"
+        super().__init__(f"{problem} {give} {', or '.join(offers)}." if offers else problem)
 
 
 @dataclass
@@ -23,19 +30,19 @@ class Options:
     """The options of `load` for one file, the number of files, and the notes for the user."""
 
     layout: str | None
-    axis: str | None
+    axis: str | int | None
     header: bool | None
     ignore: list[str]
     skip: int
     separator: str | None
     decimal: str | None
     encoding: str | None
-    part: str | None
+    part: str | int | None
     raw: bool
     file_count: int
     notes: list[str]
 
-    def check_size(self, shape: tuple[int, ...]) -> None:
+    def check_size(self, *shape: int) -> None:
         """Refuse a shape, taken from a file's header, that is too much for all the files."""
         if prod(map(int, shape)) * self.file_count > MAX_VALUES:
             raise Unreadable(f"the limit is {MAX_VALUES:,} values in all. Crop or bin the input.")
@@ -43,21 +50,16 @@ class Options:
     def choose(self, parts: list[str]) -> str:
         """The sheet, array or image series to read: the one asked for, or the only one."""
         if self.part is None and len(parts) > 1:
-            raise Unreadable(f"it has several parts. Choose with {option('part', *parts[:12])}.")
+            raise Unreadable("it has several parts.", part=parts[:12])
         return parts[0 if self.part is None else find(self.part, parts)]
 
-    def ignores(self, name: str) -> bool:
-        """Whether something that is no mixture was to be ignored. That wish is then met."""
-        wishes, self.ignore = self.ignore, [other for other in self.ignore if other != name]
-        return name in wishes
-
-    def kept(self, names: list[str]) -> list[int]:
-        """The positions of the mixtures that are not to be ignored."""
-        ignored = sorted({find(name, names) for name in self.ignore})
-        self.notes.extend(f"Left out {names[i] or f'number {i + 1}'}, as asked." for i in ignored)
-        if len(ignored) == len(names):
-            raise Unreadable("no mixture is left in it. Ignore fewer.")
-        return [i for i in range(len(names)) if i not in ignored]
+    def kept(self, names: list[str], others: dict[int, str]) -> list[int]:
+        """Which mixtures remain without the ignored ones, and `others` that are something else."""
+        others = others | {find(name, names): "ignored" for name in self.ignore}
+        self.notes += [f"{called(i, names)} is {what}." for i, what in others.items()]
+        if len(others) == len(names):
+            raise Unreadable("no mixture is left in it. Check the options.")
+        return [i for i in range(len(names)) if i not in others]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,27 +77,20 @@ class Loaded(Signals):
         return "\n".join([super().__repr__(), *self.notes])
 
 
-def take(values: Array, at: Any) -> Array:
-    """Some rows, in rising order. If they lie together, nothing is copied."""
-    return values[at[0] : at[-1] + 1] if len(at) and at[-1] - at[0] < len(at) else values[at]
-
-
-def option(name: str, *values: object) -> str:
-    """An option as `load` and the command spell it, such as "layout='rows' (--layout rows)"."""
-    in_shell = " or ".join(shlex.quote(str(value)) for value in values)
-    return f"{name}={' or '.join(map(repr, values))} (--{name} {in_shell})"
-
-
-def find(wanted: str, names: list[str]) -> int:
+def find(wanted: str | int, names: list[str]) -> int:
     """Where a name stands among `names`, in any letter case; or else a position counted from 1."""
-    positions = [str(i + 1) for i in range(len(names))]
-    for key, keys in (wanted, names), (wanted.lower(), [*map(str.lower, names), *positions]):
+    keys = [*names, *map(str.lower, names), *(str(i + 1) for i in range(len(names)))]
+    for key in (str(wanted), str(wanted).lower()):
         if key in keys:
             return keys.index(key) % len(names)
-    known = ", ".join(name or position for name, position in zip(names, positions, strict=True))
-    raise Unreadable(f"it has no {wanted!r}. Give a position or a name among {known[:200]}.")
+    raise Unreadable(f"it has no {wanted!r}. Give a position, or one of {names[:20]}.")
 
 
-def printable(text: str) -> str:
-    """A user's text on one line, without control characters."""
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text).strip()
+def called(i: int, names: list[str]) -> str:
+    """A mixture as messages call it: by its position, and its name if it has one."""
+    return f"Number {i + 1} ({names[i]})" if names[i] else f"Number {i + 1}"
+
+
+def take(values: Array, at: Any) -> Array:
+    """Some rows, in rising order. If they lie together, nothing is copied."""
+    return values[at[0] : at[-1] + 1] if at[-1] - at[0] < len(at) else values[at]

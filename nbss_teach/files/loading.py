@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from .axes import same_axis
-from .loaded import LAYOUTS, Loaded, Options, Unreadable, printable
+from .loaded import LAYOUTS, Loaded, Options, Unreadable
 
 PathLike = str | os.PathLike[str]
 
@@ -87,28 +87,25 @@ def load(
     """
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = [file for path in given for file in _files_in(Path(path).expanduser())]
-    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator)
     if not files:
         raise ValueError("No files were given. Check the folder and the pattern.")
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator)
     if layout not in (None, *LAYOUTS):
-        raise ValueError(f"layout is {layout!r}. Choose from {', '.join(LAYOUTS)}.")
+        raise Unreadable(f"There is no layout {layout!r}.", layout=LAYOUTS)
     if decimal not in (None, ".", ",") or len(separator or "") > 1:
-        raise ValueError(
-            "Give '.' or ',' as decimal; one character, 'tab' or 'space' as separator."
-        )
-    axis, part = (None if value is None else str(value) for value in (axis, part))
+        raise ValueError("Give '.' or ',' as decimal; one mark, 'tab' or 'space' as separator.")
     ignored = list(map(str, [ignore] if isinstance(ignore, str | int) else ignore))
-    options = Options(
+    settings = Options(
         layout, axis, header, ignored, skip, separator, decimal, encoding, part, raw, len(files), []
     )
     parts: list[tuple[Path, Loaded]] = []
     linked: set[Path] = set()  # one member of an OME set brings the others with it
     for path in files:
         if path.resolve() not in linked:
-            parts.append((path, _read(path, replace(options))))
+            parts.append((path, _read(path, replace(settings))))
             linked.update(parts[-1][1].paths)
-    paths = tuple(dict.fromkeys([*(path.resolve() for path in files), *sorted(linked)]))
-    return replace(_join(parts, options.notes), paths=paths)
+    every = tuple(dict.fromkeys([*map(Path.resolve, files), *sorted(linked)]))
+    return replace(_join(parts, settings.notes), paths=every)
 
 
 def _files_in(path: Path) -> list[Path]:
@@ -124,34 +121,33 @@ def _files_in(path: Path) -> list[Path]:
 
 
 def _read(path: Path, options: Options) -> Loaded:
+    """One file. Whatever goes wrong is a refusal that names it."""
     try:
-        _check_kind(path)
-        return import_module(ENDINGS[path.suffix.lower()], __package__).read(path, options)
+        return import_module(_reader(path), __package__).read(path, options)
     except (Unreadable, PermissionError, MemoryError) as error:
         raise Unreadable(f"{path}: {str(error) or 'there is not enough memory.'}") from None
-    except UnicodeError as error:
-        raise Unreadable(f"{path}: it is not {options.encoding} text. Give no encoding.") from error
     except Exception as error:  # each library has errors of its own for a damaged file
-        cause = f"it is truncated, damaged, or not a {path.suffix} file"
-        raise Unreadable(f"{path}: {cause} ({error!r:.200}). Export or copy it again.") from error
+        cause = f"it is truncated, damaged, or not a {path.suffix} file ({error!r:.200})"
+        if options.encoding and isinstance(error, UnicodeError | LookupError):
+            cause = f"it cannot be read with the encoding {options.encoding!r}"
+        raise Unreadable(f"{path}: {cause}. Export or copy it again.") from error
 
 
-def _check_kind(path: Path) -> None:
-    """Refuse a file that no reader takes, and say what it is."""
+def _reader(path: Path) -> str:
+    """The module that reads a file. If there is none, the refusal says what the file is."""
     ending, shown = path.suffix.lower(), path
     if ending == ".dat" or ending not in ENDINGS:  # ENVI describes its numbers in a second file
         shown = next(filter(Path.is_file, [path.with_suffix(".hdr"), Path(f"{path}.hdr")]), path)
     with shown.open("rb") as file:
-        start = file.read(4096)
-    if not start:
-        raise Unreadable("the file is empty. Export or copy it again.")
+        start = file.read(4096).replace(b"\0", b"")
     for kind, signature, endings, package in OTHERS:
-        if ending in endings.split() or (
-            signature and re.search(signature, start.replace(b"\0", b""))
-        ):
+        if ending in endings.split() or (signature and re.search(signature, start)):
             raise Unreadable(f"it is {kind}. To get an array for nb.separate, use {package}.")
     if ending not in ENDINGS:
         raise Unreadable(f"this kind of file is not read. Save it as {' '.join(ENDINGS)}.")
+    if not path.stat().st_size:
+        raise Unreadable("the file is empty. Export or copy it again.")
+    return ENDINGS[ending]
 
 
 def _join(parts: list[tuple[Path, Loaded]], notes: list[str]) -> Loaded:
@@ -159,9 +155,10 @@ def _join(parts: list[tuple[Path, Loaded]], notes: list[str]) -> Loaded:
     first, values, names = parts[0][1], [], list[str]()
     distinct = len({path.stem for path, _ in parts}) == len(parts)
     for path, part in parts:
-        step = 1 if same_axis(first.axis, part.axis) else -1  # an axis may run the other way
+        if part.axis is not None and not same_axis(first.axis, part.axis):  # it may run backwards
+            part = replace(part, values=part.values[:, ::-1], axis=part.axis[::-1])
         both = f"{parts[0][0]} has {_describe(first)}, and {path} has {_describe(part)}"
-        if step < 0 and (part.axis is None or not same_axis(first.axis, part.axis[::-1])):
+        if not same_axis(first.axis, part.axis):
             raise Unreadable(f"{both}. These are different axes: interpolate onto one.")
         if (part.shape[1:], part.planes) != (first.shape[1:], first.planes):
             raise Unreadable(f"{both}. They differ in size: crop or register them.")
@@ -169,13 +166,12 @@ def _join(parts: list[tuple[Path, Loaded]], notes: list[str]) -> Loaded:
         if len(parts) > 1:
             stem = path.stem if distinct else str(path)
             own = [stem] if len(part) == 1 else [f"{stem}: {name}" for name in own]
-        names += map(printable, own)
-        values.append(part.values[:, ::step])
-    notes = [f"Read {len(names)} mixture{'s' * (len(names) > 1)} of {_describe(first)}.", *notes]
+        names += own
+        values.append(part.values)
+    count = "1 mixture" if len(names) == 1 else f"{len(names)} mixtures"
+    notes = [f"Read {count} of {_describe(first)}.", *dict.fromkeys(notes)]
     joined = np.concatenate(values) if len(values) > 1 else values[0]
-    return replace(
-        first, values=joined, names=tuple(names), notes=tuple(dict.fromkeys(map(printable, notes)))
-    )
+    return replace(first, values=joined, names=_printable(names), notes=_printable(notes))
 
 
 def _describe(part: Loaded) -> str:
@@ -184,3 +180,8 @@ def _describe(part: Loaded) -> str:
     if part.axis is None:
         return f"{part.shape[1]} samples with no axis"
     return f"{part.shape[1]} samples, {part.axis_name} from {part.axis[0]:g} to {part.axis[-1]:g}"
+
+
+def _printable(texts: list[str]) -> tuple[str, ...]:
+    """A user's texts, each on one line and without control characters."""
+    return tuple(re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text).strip() for text in texts)

@@ -17,7 +17,8 @@ from ..signals import Signals
 from .loaded import Loaded, Unreadable
 from .loading import load
 
-RESULT = re.compile(r"(sources|mixing)\.(csv|tsv|txt|xlsx|tif|npy|npz|mat)|bands\.npz")
+FIXED = ["bands.npz", "separation.png", "summary.txt"]
+VARYING = re.compile(r"(sources|mixing)\.(csv|tsv|txt|xlsx|tif|npy|npz|mat)")
 
 
 def save(
@@ -57,16 +58,14 @@ def save(
             f"like must be what nb.load returned, with the shape {(m, *data.shape)} that was "
             "separated. After cropping, omit it, or change it with dataclasses.replace."
         )
-    plain = Signals(
-        result.sources, tuple(f"mixture {i + 1}" for i in range(m)), data.axis, data.axis_name
-    )
-    form = Loaded(**vars(like or plain))
+    numbered = tuple(f"mixture {i + 1}" for i in range(m))
+    form = Loaded(**vars(like or Signals(result.sources, numbered, data.axis, data.axis_name)))
     form = replace(form, notes=(*form.notes, *([notes] if isinstance(notes, str) else notes)))
     folder = Path(folder).expanduser()
     names, earlier = plan(folder, form, overwrite)
-    for path in earlier if not form.paths else []:
-        if _may_be_input(path, result):
-            raise ValueError(f"{path} may be an input, so it stays. Choose another folder.")
+    for path in earlier:
+        if not form.paths and _holds_mixtures(path, result):
+            raise ValueError(f"{path} is an input, so it stays. Choose another folder.")
     # Write beside the destination, so that moving into place is only a change of name.
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     with TemporaryDirectory(prefix=".nbss-", dir=nearest) as scratch, ExitStack() as undo:
@@ -95,35 +94,28 @@ def plan(folder: Path, form: Loaded, overwrite: bool) -> tuple[list[str], list[P
     table = suffix if suffix in (".tsv", ".txt", ".xlsx") else ".csv"
     if suffix not in (".npy", ".npz", ".mat"):
         suffix = ".tif" if form.values.ndim == 3 else table
-    names = [f"sources{suffix}", f"mixing{table}", "bands.npz", "separation.png", "summary.txt"]
     if any(os.path.lexists(path) and not path.is_dir() for path in (folder, *folder.parents)):
         raise ValueError(f"{folder} is not a folder. Choose another place for the result.")
-    earlier = {folder / name for name in names if os.path.lexists(folder / name)}
-    if _holds_result(folder):  # it goes whole, in whatever format it was saved
-        earlier |= {path for path in folder.iterdir() if RESULT.fullmatch(path.name)}
-    inputs = [path for path in form.paths if path.exists()]
-    for path in sorted(earlier):
-        if path.is_dir() or (path.exists() and any(map(path.samefile, inputs))):
+    earlier = [p for p in sorted(folder.glob("*")) if p.name in FIXED or VARYING.fullmatch(p.name)]
+    text, inputs = folder / "summary.txt", [path for path in form.paths if path.exists()]
+    is_result = text.is_file() and text.read_bytes().startswith(b"Input: ")
+    for path in earlier:  # an earlier result goes whole, in whatever format it was saved
+        if not path.is_file() or any(map(path.samefile, inputs)):
             raise ValueError(f"{path} is an input or a folder, so it stays. Choose another folder.")
+        if not (is_result or path == text) or [p.stem for p in earlier].count(path.stem) > 1:
+            raise ValueError(f"{path} may be your own file or an input. Choose another folder.")
         if not overwrite:
             raise ValueError(f"{path} exists. To replace it, give overwrite=True (--overwrite).")
-        if sum(other.stem == path.stem for other in earlier) > 1:
-            raise ValueError(f"one {path.stem}.* in {folder} may be your own. Move that one away.")
-    return names, sorted(earlier)
+    return [f"sources{suffix}", f"mixing{table}", *FIXED], earlier
 
 
-def _holds_result(folder: Path) -> bool:
-    text = folder / "summary.txt"
-    return text.is_file() and text.read_bytes().startswith(b"Input: ")
-
-
-def _may_be_input(path: Path, result: Separation) -> bool:
-    """Whether a file is no part of an earlier result, or holds the data that were separated."""
-    data, same = result.mixtures, False
+def _holds_mixtures(path: Path, result: Separation) -> bool:
+    """Whether a file holds the very data that were separated."""
+    data = result.mixtures
     with suppress(Unreadable):
         if (stored := load(path)).shape == (len(result.mixing), *data.shape):
-            same = np.allclose(stored.matrix[:, data.samples], data.X, rtol=1e-12, atol=0)
-    return same or not (path.name == "summary.txt" or _holds_result(path.parent))
+            return np.allclose(stored.matrix[:, data.samples], data.X, rtol=1e-12, atol=0)
+    return False
 
 
 def _write_sources(path: Path, S: Array, labels: list[str], form: Loaded) -> None:

@@ -5,16 +5,16 @@
 
 import re
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from . import axes
 from .axes import is_coordinate, is_counter, is_ordered, is_regular, names_an_axis, numbers_in
-from .loaded import Loaded, Options, Unreadable, find, option, take
+from .loaded import Loaded, Options, Unreadable, called, find, take
 
 NO_NAME = re.compile(r"((v|x|var|col|column|field)\W?)?[\d.]*|unnamed.*|sample|name|id", re.I)
+STATISTICS = np.sum, np.mean, np.median, np.min, np.max, np.std, partial(np.std, ddof=1)
 MANY = 32  # more values than this along an axis are a spectrum, and no series of mixtures
 
 
@@ -22,106 +22,100 @@ def spectra(values: Array, top: list[str], left: list[str], options: Options) ->
     """The mixtures in a block. One that holds them in rows is turned, and then read alike."""
     layout = options.layout or _layout(values, top, left)
     if layout not in ("rows", "columns"):
-        raise Unreadable(f"it holds spectra, so give {option('layout', 'columns', 'rows')}.")
+        raise Unreadable("it holds spectra.", layout=["columns", "rows"])
     options.notes.append(f"Each {layout[:-1]} is a mixture.")
-    values, top, left = (values.T, left, top) if layout == "rows" else (values, top, left)
-    start, end = _samples(values, bool(top), left, options)
-    names = top or [f"{x:.15g}".replace("nan", "") * (start == 1) for x in values[0]]
-    lines, kept = values[start:end].T, options.kept(names)
-    at, others = _axis(lines, names, kept, options)
-    others |= _totals(lines, names, [i for i in kept if i != at and i not in others])
-    options.notes += [f"Left out number {i + 1} ({names[i]}), {others[i]}." for i in others]
-    kept = [i for i in kept if i != at and i not in others]
-    if not kept:
-        raise Unreadable("no mixture is left in it. Check the options.")
-    mixtures = take(lines, kept)
-    gaps = np.isnan(mixtures[:, :: (end - start) // 5000 + 1]).mean(axis=1)
-    for i in np.compress(gaps > 0.9, kept).tolist():
-        remedy = option("ignore", names[i] or i + 1)
-        raise Unreadable(f"a {layout[:-1]} is nearly empty. Leave it out with {remedy}.")
+    if layout == "rows":
+        values, top, left = values.T, left, top
+    start, end = _samples(values, top, left, options)
+    names = top or [f"{x:.15g}" if start == 1 and not np.isnan(x) else "" for x in values[0]]
+    lines = values[start:end].T
+    at, others = _axis(lines, names, bool(np.isnan(values[0, 0]) and start), options)
+    kept = options.kept(names, others | _totals(lines, names, options.kept(names, others)))
+    mixtures, own = take(lines, kept), tuple(names[i] for i in kept)
+    if (empty := np.isnan(mixtures).mean(axis=1) > 0.9).any():
+        i = kept[empty.argmax()]
+        raise Unreadable(f"{called(i, names)} is nearly empty.", ignore=[names[i] or i + 1])
 
-    axis = numbers_in(left)[start:end] if at is None else lines[at].copy()
+    axis = numbers_in(left)[start:end] if at is None else lines[at].astype(float)
     if at is None and (options.axis or is_counter(axis) or not is_ordered(axis)):
-        return Loaded(mixtures, tuple(names[i] for i in kept), layout=layout)
-    for i in np.flatnonzero(~np.isfinite(axis)):
-        raise Unreadable(f"the axis is empty at sample {i + 1}. Correct that cell.")
-    axis_name = "axis" if at is None or NO_NAME.fullmatch(names[at]) else names[at]
-    return Loaded(mixtures, tuple(names[i] for i in kept), axis, axis_name, layout=layout)
+        return Loaded(mixtures, own, layout=layout)
+    if not np.isfinite(axis).all():
+        raise Unreadable(f"the axis is empty at sample {np.isfinite(axis).argmin() + 1}.")
+    name = "axis" if at is None or NO_NAME.fullmatch(names[at]) else names[at]
+    return Loaded(mixtures, own, axis, name, layout=layout)
 
 
 def _layout(values: Array, top: list[str], left: list[str]) -> str:
-    """Samples lie along an axis, and far outnumber the mixtures. Where neither decides, ask."""
+    """Samples far outnumber the mixtures, or lie along the only axis, unless this is a map."""
     sides = {"columns": (values, top, left), "rows": (values.T, left, top)}
-    found = {side: x for side, t in sides.items() if (x := _axis_down(t[0], t[2])) is not None}
-    for side, (block, _, _) in sides.items():  # a map has coordinates, or two of three signs
-        x = found.get(side, np.zeros(1))
-        placed = np.isnan(x[:3]).sum() - is_counter(block[0]) > 1  # by x and y, before the axis
-        spectral = len(x) > MANY and x.all()  # times would start from zero
-        if _coordinates(block) or sum([list(found) == [side], placed, spectral]) > 1:
+    rulers = {side: _ruler(block, labels) for side, (block, _, labels) in sides.items()}
+    for side, (block, _, _) in sides.items():
+        placed = np.isnan(rulers[side][:3]).sum() - is_counter(block[0]) > 1  # x and y come first
+        if _coordinates(block) or (placed and (len(block) > MANY or is_coordinate(block[1]))):
             return side
     long, short = sorted(sides, key=lambda side: -len(sides[side][0]))
     (m, K), (_, names, labels) = sorted(values.shape), sides[long]
-    if 5 * m <= K and (list(found) != [short] or not (labels or m > MANY)):
+    along, across = rulers[long], rulers[short]
+    if len(across) > MANY and not len(along):
+        if across.all() and (labels or is_regular(across, 3)):  # times would start from zero
+            return short
+    elif 5 * m <= K or (not len(across) and (len(along) or (names and not labels))):
         return long
-    if short not in found and (long in found or (names and not labels)):
-        return long
-    choice = option("layout", "columns", "rows")
-    raise Unreadable(f"its mixtures may be its columns or its rows. Say which with {choice}.")
+    raise Unreadable("its mixtures may be its columns or its rows.", layout=["columns", "rows"])
 
 
-def _axis_down(values: Array, left: list[str]) -> Array | None:
-    """The labels, or one of the first two columns, if they run like an axis."""
-    spelt = left and left[len(left) // 2][:1].isdigit()
+def _ruler(values: Array, left: list[str]) -> Array:
+    """The labels, or one of the first two columns, if they run like an axis; or else nothing."""
+    spelt = left and left[len(left) // 2][:1].isdigit()  # as in "400 nm"
     for x in [numbers_in(left)] if spelt else values.T[:2]:
         inner = x[np.isfinite(x)][1:]  # a name may come first
-        if len(inner) > 5 and is_ordered(inner) and not is_counter(inner - (inner[0] == 2)):
-            return None if is_coordinate(inner) else x
-    return None
+        if len(inner) > 5 and is_ordered(inner) and not (is_counter(x) or is_counter(inner)):
+            return x[:0] if is_coordinate(inner) else x
+    return np.empty(0)
 
 
 def _coordinates(values: Array) -> int:
     """How many of the first rows are the coordinates of a map with one spectrum a column."""
-    if len(values) <= MANY:
-        return 0
-    x, y, z = values[:3, 1:]
-    scan = is_coordinate(x) or is_coordinate(y)
-    return 2 + is_coordinate(z) if scan and len(set(x)) * len(set(y)) <= 2 * len(x) else 0
+    found = [i for i, row in enumerate(values[:4]) if is_coordinate(row)]
+    return found[-1] + 1 if len(found) > 1 and len(values) > MANY else 0
 
 
-def _samples(values: Array, named: bool, left: list[str], options: Options) -> tuple[int, int]:
-    """Where the samples start and end. Rows without a value on the axis lie outside them, and
-    hold names, coordinates or totals. One that looks like a sample is asked about."""
+def _samples(values: Array, top: list[str], left: list[str], options: Options) -> tuple[int, int]:
+    """Where the samples start and end. Rows without a place on the axis lie outside them, and
+    hold names, coordinates or totals. One that looks like a sample is refused."""
     x = numbers_in(left) if left else values[:, 0]
-    off = np.isnan(x) & (is_ordered(x) and bool(left or options.axis != "none"))
-    told = max(_coordinates(values), bool(options.header and (off[0] or not named)))
-    if not (told or off[0] or named or left or options.header is False):
-        told = _is_header(values)
-    off[:told] = True
+    off = np.isnan(x) & bool(is_ordered(x) and (left or options.axis != "none"))
+    known = _coordinates(values) or (off.argmin() if options.header else 0)
+    if not (known or off[0] or top):
+        known = _is_header(values, options.header)
+    off[:known] = True
     start, end = int(off.argmin()), len(off) - int(off[::-1].argmin())
     for i in np.flatnonzero(off).tolist():
-        label, inside = left[i] if left else "", start < i < end
-        known = options.ignores(label) or i < told or (i < start > 1 and values.shape[1] > 8)
-        beside = values[start:end][:: 1 if i < start else -1]
-        if inside or (not known and axes.could_be_sample(values[i], beside, label)):
-            remedy = option("ignore", label) if label else "header=True (--header)" * (i == 0)
-            raise Unreadable(
-                f"sample {i + 1} has {repr(label) if label else 'an empty cell'} on the axis. "
-                f"Correct it{f', or give {remedy}' if remedy and not inside else ''}."
-            )
+        label = left[i] if left else ""
+        beside = values[start:end] if i < start else values[start:end][::-1]
+        alike = i >= known and axes.could_be_sample(np.vstack([values[i], beside[:200]]), label)
+        problem = f"sample {i + 1} has {repr(label) if label else 'an empty cell'} on the axis."
+        if start < i < end or (alike and not label and i >= end):
+            raise Unreadable(f"{problem} Correct it.")
+        if alike and not label:
+            raise Unreadable(f"{problem} If it holds names, give header=True (--header).")
+        if alike and label not in options.ignore:
+            raise Unreadable(f"{problem} Correct it. If it is no sample,", ignore=[label])
+        options.ignore = [name for name in options.ignore if name != label]
         options.notes.append(f"{label or f'Number {i + 1}'} lies off the axis, so is no sample.")
     return start, end
 
 
-def _is_header(values: Array) -> bool:
-    """Whether the first row of a table without any labels names the mixtures."""
+def _is_header(values: Array, header: bool | None) -> bool:
+    """Whether the first numbers of mixtures without names are their names, such as times."""
     first, x = values[0], values[:, 0]
-    if len(first) < 2 or len(x) < 4:
-        return False
+    if header is not None or len(first) < 2 or len(x) < 4:
+        return bool(header)
     if is_regular(x[1:], 3):
         odd = abs(x[0] - 2 * x[1] + x[2]) >= abs(x[2] - x[1]) > 0  # off the axis
     else:
-        odd = (np.diff(first) > 0).all() and not axes.could_be_sample(first, values[1:])
-    numbered = is_counter(first) and len(first) > 2  # by pandas; or a zero fills the corner
+        odd = (np.diff(first) > 0).all() and not axes.could_be_sample(values[:200], "")
+    numbered = is_counter(first) and len(first) > 2  # by pandas; or else a zero fills the corner
     if first[0] == 0 and (numbered or (odd and (np.diff(first[1:]) > 0).all())):
         return True
     if odd:
@@ -130,54 +124,55 @@ def _is_header(values: Array) -> bool:
     return False
 
 
-def _axis(lines: Array, names: list[str], kept: list[int], options: Options) -> tuple[Any, dict]:
-    """Which line is the axis, if any; and which others are no mixtures either, and why.
+def _axis(
+    lines: Array, names: list[str], headed: bool, options: Options
+) -> tuple[int | None, dict[int, str]]:
+    """Which line is the axis, if any; and what each line is that is no mixture.
 
-    An axis rises or falls. Besides, it is named like one, or it comes first and is regular.
+    An axis rises or falls. Besides, it is named like one, or it comes first and is regular or has
+    no name where the others have. `headed` says that the others, and not the first, had numbers.
     """
-    for i in (i for i in kept[:6] if options.axis != "none" and is_coordinate(lines[i])):
-        remedy = f"{option('ignore', i + 1)} or, if it is a mixture, {option('axis', 'none')}"
-        raise Unreadable(
-            f"{names[i] or f'number {i + 1}'} repeats itself. If this is a long table, pivot it "
-            f"with pandas, so that each mixture has a column. Else give {remedy}."
-        )
+    kept, ordered = options.kept(names, {}), is_ordered(lines)
+    at = None if options.axis in (None, "none") else find(options.axis, names)
+    for i in kept[:6]:
+        if (options.axis is None or i == at) and is_coordinate(lines[i]):
+            problem = "repeats itself. If this is a long table, pivot it with pandas. If not,"
+            raise Unreadable(f"{called(i, names)} {problem}", ignore=[i + 1], axis=["none"])
     blank = [bool(NO_NAME.fullmatch(name)) for name in names]
     alone = np.isnan(numbers_in(names)) | blank  # "mix 1" is whatever "mix 2" is
     free = [i for i in kept if alone[i] and len(names) > 1]
     named = [i for i in free if names_an_axis(names[i])]
-    named = [i for i in named if is_ordered(lines[i]) or is_regular(np.sort(lines[i]), 3)]
-    others = {i: "an index" for i in free if is_counter(lines[i])}
-    corner = 0 in free and all(names[1:]) and re.fullmatch("|Unnamed.*", names[0])
-    whole = corner and options.axis != "none" and not (lines[0] % 1).any()
+    named = [i for i in named if ordered[i] or is_regular(np.sort(lines[i]), 3)]
+    others = {i: "an index" for i in free if ordered[i] and is_counter(lines[i])}
+    corner = 0 in free and (headed or all(names[1:])) and re.fullmatch("|Unnamed.*", names[0])
+    whole = corner and not headed and np.array_equal(lines[0], lines[0].round())
     if whole and (named or not is_regular(lines[0], 3)):
-        others[0] = "an index"
-    first, at = next((i for i in kept if i not in others), 0), None
-    if options.axis:
-        at = None if options.axis == "none" else find(options.axis, names)
-    elif named:
-        at = min(named, key=others.__contains__)
-    elif first in free and is_ordered(lines[first]):
-        peaks = np.fmax.reduce(np.abs(lines), axis=1)
-        apart = not peaks[first] / 3 < np.median(np.delete(peaks, first)) < 3 * peaks[first]
+        others[0] = "an index"  # of rows that were sorted or filtered
+
+    first = next((i for i in kept if i not in others), 0)
+    if options.axis is None and named:
+        at = min(named, key=lambda i: i in others)
+    elif options.axis is None and ordered[first] and len(names) > 1:
+        own, last = (np.nanmax(np.abs(lines[i]), initial=0) for i in (first, kept[-1]))
+        curved = len(kept) == 2 or (blank[first] and not last / 3 < own < 3 * last)
         if corner or (blank[first] and not all(blank)) or len(kept) == 2 <= options.file_count:
             at = first
-        elif is_regular(lines[first], 3 if blank[first] and apart else 1):
-            at, remedy = first, option("axis", "none")
-            options.notes.append(f"The first ramp is the axis. If it is a mixture, give {remedy}.")
-    for i in [] if options.axis else [i for i in free if i != at and i not in others]:
-        x = lines[i]
-        if not (is_ordered(x) or (corner and i == 0)):
+        elif is_regular(lines[first], 3 if curved else 1):
+            at, remedy = first, "If it is a mixture, give axis='none' (--axis none)."
+            options.notes.append(f"The first ramp is the axis. {remedy}")
+
+    for i in free:
+        if i == at or i in others or not (ordered[i] or (corner and i == 0)):
             continue
-        near = at is None or np.abs(x - lines[at]).max() < x.std() / 4
-        if at is not None and (axes.same_axis(lines[at], x) or (i in named and abs(i - at) == 1)):
+        near = at is None or np.abs(lines[i] - lines[at]).max() < lines[i].std() / 4
+        beside = at is not None and i in named and abs(i - at) == 1
+        if beside or (at is not None and axes.same_axis(lines[at], lines[i])):
             others[i] = "a second axis"
-        elif i in named or i == first or is_regular(x, 3 if near else 1):
-            choice = option("axis", *([i + 1, "none"] if at is None else [at + 1]))
-            raise Unreadable(
-                f"{names[i] or f'number {i + 1}'} may be an axis or a mixture. Give {choice}. "
-                "Mixtures on different axes must first be interpolated onto one."
-            )
-    return at, {i: reason for i, reason in others.items() if i != at}
+        elif not options.axis and (i in (*named, first) or is_regular(lines[i], 3 if near else 1)):
+            problem = "may be an axis. Mixtures on different axes need interpolating. Otherwise,"
+            choices = [i + 1, "none"] if at is None else [at + 1]
+            raise Unreadable(f"{called(i, names)} {problem}", axis=choices)
+    return at, others if at is None else others | {at: "the axis"}
 
 
 def _totals(lines: Array, names: list[str], kept: list[int]) -> dict[int, str]:
@@ -187,7 +182,7 @@ def _totals(lines: Array, names: list[str], kept: list[int]) -> dict[int, str]:
         before = [j for j in kept if j < i and j not in found]
         for group in (before, [j for j in kept if j not in named], list(range(i))):
             x, Y = np.nan_to_num(lines[i, :5000]), np.nan_to_num(lines[group, :5000])
-            for f in (np.sum, np.mean, np.median, np.min, np.max, np.std, partial(np.std, ddof=1)):
-                if len(Y) > 1 and np.quantile(abs(x - f(Y, axis=0)), 0.9) <= abs(x).mean() / 100:
-                    found[i] = "which sums up the others"
+            errors = (np.quantile(abs(x - f(Y, axis=0)), 0.9) for f in STATISTICS)
+            if len(Y) > 1 and min(errors) <= abs(x).mean() / 100:
+                found[i] = "a summary of the others"
     return found
