@@ -294,3 +294,10 @@ def test_missing_samples_far_into_a_file_stay():
     gaps[:, [0, -9, -1]] = np.nan
     np.savetxt("t.csv", gaps.T, delimiter=",")
     check("t.csv", gaps)
+
+
+def test_several_square_arrays_are_one_image_each(tmp_path):
+    images = np.random.default_rng(0).random((3, 40, 50))
+    for i, image in enumerate(images):
+        np.save(tmp_path / f"{i}.npy", image)
+    np.testing.assert_array_equal(nb.load(tmp_path).values, images)

@@ -326,6 +326,9 @@ def test_a_row_that_ends_before_its_axis_is_refused(load):
 
 
 def test_a_line_break_in_a_cell_shifts_no_line(load):
-    text = FRAME.assign(remark=["fine"] * (K - 9) + ["two\nlines"] + ["fine"] * 8).to_csv()
-    with pytest.raises(ValueError, match=f"line {K - 6} has"):
-        load(text)
+    remarks = ["fine"] * (K - 9) + ['two\n"lines"'] + ["fine"] * 8
+    wrapped = FRAME.set_axis(["a\n1", "b\n2", "c"], axis=1)
+    for frame in wrapped.assign(remark=remarks), wrapped.T:
+        loaded = load(frame.to_csv())
+        np.testing.assert_array_equal(loaded.values, X)
+        assert loaded.names == ("a 1", "b 2", "c")

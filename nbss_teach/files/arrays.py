@@ -70,9 +70,10 @@ def _array(array: Array, vectors: dict[str, Array], options: Options) -> Loaded:
         channel = channel_axis(array.shape, options)
         loaded = stack(np.moveaxis(array, channel, 0), [], options)
         return replace(loaded, layout="channels-last" if channel else "channels-first")
-    if options.file_count > 1 and not options.layout and min(array.shape) > 16:
+    one_of_several = options.file_count > 1 and not options.layout and min(array.shape) > 16
+    if one_of_several and max(array.shape) > 4 * min(array.shape):
         raise Unreadable("it may be an image, or spectra.", layout=["channels-first", "rows"])
-    if options.layout == "channels-first":
+    if one_of_several or options.layout == "channels-first":  # one grey image a file
         return stack(array[None], [], options)
     array = array if array.dtype == "f4" else np.asarray(array, float)  # f4 shows its rounding
     sides = [array.shape[options.layout == "rows"]] if options.layout else array.shape

@@ -1,5 +1,6 @@
 """Any table as lines of text: a file decoded, or a sheet written out with tabs."""
 
+import re
 from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from openpyxl import load_workbook
 from .loaded import Options, Unreadable
 
 NO_VALUE = "#Formula with no stored value!"
+QUOTED = re.compile(r'(?<![^,;|\t\n\ufeff])"(?:[^"]|"")*"(?![^,;|\t\n])')  # a whole cell
 
 
 def open_table(path: Path, options: Options) -> IO[str]:
@@ -23,15 +25,25 @@ def open_table(path: Path, options: Options) -> IO[str]:
             raise Unreadable("the limit for a table is 250 MB, unpacked. Save it as .npy or TIFF.")
         if is_book:
             return _sheet(file, options)
-        blocks = iter(lambda: file.read(2**16), b"")
-        telling = next(blocks) + b"".join(block for block in blocks if not block.isascii())
-    if options.encoding:
-        return path.open(encoding=options.encoding)
+        telling, quoted = [], False
+        while block := file.read(2**16):
+            quoted |= b'"' in block
+            if not (telling and block.isascii()):  # the start, and whatever is not ASCII
+                telling.append(block)
+    encoding = options.encoding or _encoding(b"".join(telling))
+    with path.open(encoding=encoding) as text:
+        if quoted and any(line.count('"') % 2 for line in text):  # a cell may hold a line break
+            text.seek(0)
+            return StringIO(QUOTED.sub(lambda cell: cell[0].replace("\n", " "), text.read()))
+    return path.open(encoding=encoding)
+
+
+def _encoding(telling: bytes) -> str:
     match = from_bytes(telling, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None or "\0" in str(match):
         problem = "it is binary (rosettasciio reads many kinds), or in a rare encoding."
         raise Unreadable(problem, encoding=["utf-16-le", "cp932"])
-    return path.open(encoding=match.encoding)
+    return match.encoding
 
 
 def _sheet(file: IO[bytes], options: Options) -> IO[str]:
