@@ -14,6 +14,7 @@ import numpy as np
 from ..arrays import Array
 from ..separation import Separation
 from ..signals import Signals
+from ..verdict import Bands
 from .loaded import Loaded, Unreadable
 from .loading import load
 
@@ -69,12 +70,13 @@ def save(
     # Write beside the destination, so that moving into place is only a change of name.
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     with TemporaryDirectory(prefix=".nbss-", dir=nearest) as scratch, ExitStack() as undo:
-        sources, mixing, bands, figure, text = (Path(scratch, name) for name in names)
+        sources, mixing, ranges, figure, text = (Path(scratch, name) for name in names)
         labels = [f"source {i + 1}" for i in range(result.n_sources)]
         _write_sources(sources, result.sources, labels, form)
         _write_table(mixing, result.mixing, labels, form.names, "mixture", form)
-        np.savez(bands, **result.bands()._asdict(), error_bounds=result.verdict.error_bounds)
-        _write_figure(figure, result, form)
+        bands = result.bands()
+        np.savez(ranges, **bands._asdict(), error_bounds=result.verdict.error_bounds)
+        _write_figure(figure, result, bands, form)
         text.write_text(summary(result, form) + "\n", encoding="utf-8", errors="replace")
         folder.mkdir(parents=True, exist_ok=True)
         moves = [(path, Path(scratch, f"earlier {path.name}")) for path in earlier]
@@ -170,13 +172,13 @@ def _defused(label: str | float) -> str | float:
     return f"'{label}" if formula else label
 
 
-def _write_figure(path: Path, result: Separation, form: Loaded) -> None:
-    data = replace(result.mixtures, axis=form.axis, axis_name=form.axis_name)
-    shown = result.sources
-    if form.planes:
-        count = int(np.prod(form.planes))
-        shown = np.split(shown, count, axis=1)[count // 2]
-    figure = replace(result, mixtures=data, sources=shown).plot()
+def _write_figure(path: Path, result: Separation, bands: Bands, form: Loaded) -> None:
+    from ..plotting import show_separation
+
+    count = int(np.prod(form.planes))
+    shown = np.split(result.sources, count, axis=1)[count // 2]
+    shaded = bands if result.method == "auto" else None
+    figure = show_separation(shown, result.mixing, result.method, form.axis, form.axis_name, shaded)
     if form.planes:
         figure.suptitle(f"plane {count // 2 + 1} of {count}")
     figure.savefig(path, dpi=150)

@@ -25,7 +25,7 @@ def open_table(path: Path, options: Options) -> IO[str]:
             raise Unreadable("the limit for a table is 250 MB, unpacked. Save it as .npy or TIFF.")
         if is_book:
             return _sheet(file, options)
-        telling, quoted = [], False
+        telling, quoted = list[bytes](), False
         while block := file.read(2**16):
             quoted |= b'"' in block
             if not (telling and block.isascii()):  # the start, and whatever is not ASCII
