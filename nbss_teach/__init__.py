@@ -17,7 +17,8 @@ To read it, go down this map. No module imports one from a later group.
 3. The door, which every method is called through.
 
    - `dispatch`: `separate`, `ism_qp` and `deds`. They check the input (`inputs`), run a method
-     (`runners`) and build the result (`separation`, `verdict`, `plotting`).
+     (`runners`) and build the result (`separation`, `verdict`, `plotting`). `rank` and `evidence`
+     hold what the default method reports.
 
 4. Around it.
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from .arrays import Array, Indices, real_array
 from .geometry.subspace import RANK_TOLERANCE, Subspace, signal_subspace
 from .methods.auto.count import count_sources
-from .rank import SourceCount
+from .rank import SourceCount, check_rank
 from .signals import Signals
 
 log = logging.getLogger("nbss_teach")
@@ -73,15 +73,11 @@ class Mixtures:
     @cached_property
     def n(self) -> int:
         """The number of sources to look for: as asked, if the rank allows, or else as counted."""
-        if self.n_sources and self.n_sources > self.rank:
-            raise ValueError(
-                f"n_sources is {self.n_sources}, but the {len(self.X)} mixtures have rank "
-                f"{self.rank}, and no more sources than that can be told apart. Ask for at most "
-                f"{self.rank}, or add mixtures with other proportions."
-            )
-        if not self.n_sources:
-            log.info("%d sources. %s", self.source_count.n, self.source_count.evidence)
-        return self.n_sources or self.source_count.n
+        if self.n_sources:
+            check_rank(self.n_sources, self.rank)
+            return self.n_sources
+        log.info("%d sources. %s", self.source_count.n, self.source_count.evidence)
+        return self.source_count.n
 
 
 def admit(X: ArrayLike, n_sources: int | None = None) -> Mixtures:

@@ -27,3 +27,13 @@ class SourceCount:
     singular_values: Array
     evidence: str
     estimate: int
+
+
+def check_rank(n_sources: int, rank: int) -> None:
+    """Refuse more sources than the mixtures have directions."""
+    if n_sources > rank:
+        raise ValueError(
+            f"n_sources is {n_sources}, but the mixtures have rank {rank}, and no more sources "
+            f"than that can be told apart. Ask for at most {rank}, or add mixtures with other "
+            "proportions."
+        )

@@ -24,7 +24,6 @@ from .methods.auto import auto
 from .methods.deds import core_deds
 from .methods.ism_qp import core_ism_qp
 from .separation import Estimate, Step
-from .verdict import Evidence
 
 T = TypeVar("T")
 
@@ -32,29 +31,15 @@ T = TypeVar("T")
 def run_auto(data: Mixtures, **options: Any) -> Estimate:
     """The default method, with the two extremes and then its answer as the history."""
     fit = auto(data.X, data.n_sources, places=data.samples, shape=data.shape, **options)
-    mended, noise = fit.data, fit.data.noise
     stages = {f"the purest {side}": W for side, W in fit.extremes.items()}
     history = [
         Step(action, W, float(np.linalg.slogdet(W @ fit.mixing)[1]))
         for action, W in (stages | {"the answer": fit.unmixing}).items()
     ]
-    evidence = Evidence(
-        bounds=fit.bounds,
-        draws=fit.draws,
-        basis=fit.basis,
-        signed=fit.signed,
-        noise_level=fit.noise_level,
-        noise_is_measured=noise.kind != "unseen",
-        noise_share=fit.noise_share,
-        negative_share=fit.negative_share,
-        untested=fit.untested,
-        misfit=noise.misfit,
-        lost=mended.lost,
-        notes=mended.notes,
-    )
-    details = {"basis": fit.basis, "mixing": "signed" if fit.signed else "nonnegative"}
+    signs = "signed" if fit.evidence.signed else "nonnegative"
+    details = {"basis": fit.evidence.basis, "mixing": signs}
     found = fit.unmixing, fit.mixing, fit.sources
-    return Estimate(*found, history, mended.set_aside, details, noise.count, evidence)
+    return Estimate(*found, history, fit.set_aside, details, fit.count, fit.evidence)
 
 
 def run_ism_qp(

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.linalg import norm
 
 from .arrays import Array, Indices, column_lengths, read_only
+from .evidence import Evidence
 from .inputs import Mixtures
 from .metrics import match_components
 from .rank import SourceCount
-from .verdict import Bands, Evidence, Verdict, envelope, judge, judge_rival, unjudged
+from .verdict import Bands, Verdict, envelope, judge, judge_rival, unjudged
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

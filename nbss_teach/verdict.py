@@ -3,13 +3,14 @@
 The default method bounds its own error. Another method's answer is measured against it.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Array, Indices, column_lengths, read_only
+from .evidence import FEW, Evidence
 
 RELIABLE = 10.0  # degrees: the largest error bound of a reliable answer
 NOISY = 0.5  # error left in a source, as a share of its deviation
@@ -22,30 +23,6 @@ BASES = {
     "edges": "The sources are taken to change in different places, as unrelated pictures do.",
     "centre": "Nothing singles out one answer, so this is a central one.",
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """What the default method knows about its answer. `methods.auto.Fit` explains the fields."""
-
-    bounds: Mapping[str, Array]
-    draws: Array
-    basis: str
-    signed: bool
-    noise_level: float
-    noise_is_measured: bool
-    noise_share: float
-    negative_share: float
-    untested: bool
-    misfit: float
-    lost: float
-    notes: tuple[str, ...]
-
-    def arranged(self, scale: Array, order: Indices) -> "Evidence":
-        """The same, once the sources are divided by `scale` and put in `order`."""
-        draws = (self.draws * scale / scale[:, None])[:, order][:, :, order]
-        bounds = {cause: read_only(angles[order]) for cause, angles in self.bounds.items()}
-        return replace(self, bounds=bounds, draws=draws)
 
 
 @dataclass(frozen=True)
@@ -122,7 +99,7 @@ def judge(evidence: Evidence, sources: Array, counted: int) -> Verdict:
     signs = "may have negative weights" if evidence.signed else "is nonnegative"
     return Verdict(
         evidence.bounds["total"],
-        (*_causes(evidence), *_faults(evidence, len(sources), counted), *_notes(evidence, sources)),
+        (*_causes(evidence), *_faults(evidence, sources, counted), *_notes(evidence, sources)),
         f"The mixing matrix {signs}. {BASES[evidence.basis]}",
         evidence.noise_level,
     )
@@ -179,12 +156,13 @@ def _causes(evidence: Evidence) -> Iterator[Check]:
         yield Check(cause, not blamed, angles[cause], bad if blamed else good)
 
 
-def _faults(evidence: Evidence, n: int, counted: int) -> Iterator[Check]:
+def _faults(evidence: Evidence, sources: Array, counted: int) -> Iterator[Check]:
     """What makes the bounds themselves untrustworthy. These appear only when they fail."""
-    if counted > n:
+    if counted > (n := len(sources)):
         sentence = f"The data seem to hold {counted} sources, and only {n} were separated."
         yield Check("count", False, counted, sentence)
-    if evidence.untested:
+    samples = np.count_nonzero(np.nan_to_num(sources).any(axis=0))
+    if samples < FEW and not (evidence.noise_is_measured or evidence.noise_level):
         sentence = (
             "With so few samples and no spare mixture, noise would go unseen. The bounds hold "
             "only if the data are exact. Add a mixture, or more samples."

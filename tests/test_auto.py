@@ -6,13 +6,13 @@ from scipy.ndimage import gaussian_filter, gaussian_filter1d
 from scipy.optimize import nnls
 
 import nbss_teach as nb
+from nbss_teach.geometry.subspace import whiten
 from nbss_teach.methods.auto.edges import change_cost
 from nbss_teach.methods.auto.exact import is_scattered, noise_ceiling
-from nbss_teach.methods.auto.extremes import Cone, cost, first_cone, penalty_slopes, shrink
-from nbss_teach.methods.auto.factors import Factor, partner, thin
-from nbss_teach.methods.auto.feasible import feasible_draws, shear, shear_interval
-from nbss_teach.methods.auto.neighbours import Neighbourhood, is_ordered, row_length, smooth
-from nbss_teach.methods.auto.sources import nearest_nonnegative
+from nbss_teach.methods.auto.extremes import Cone, first_cone, penalty_slopes, shrink
+from nbss_teach.methods.auto.factors import Factor, nearest_nonnegative, partner, thin
+from nbss_teach.methods.auto.feasible import feasible_draws
+from nbss_teach.methods.auto.neighbours import is_ordered, on_grid, row_length, smooth
 from nbss_teach.methods.auto.zeros import independent_samples
 from nbss_teach.metrics import component_angles
 from nbss_teach.simulate import add_noise, hexagon, sparse_sources, spectra
@@ -34,10 +34,6 @@ def sparse(n, K, rng):
 
 def mixing(m, n, rng):
     return 0.5 * rng.random((m, n)) + 0.7 * np.eye(m, n)
-
-
-def line(Z, rng):
-    return Neighbourhood(Z, np.arange(Z.shape[1]), np.ones(Z.shape[1], bool), Z.shape[1:], rng)
 
 
 def factor(Z, sigma=0.0):
@@ -71,38 +67,39 @@ def test_the_ceiling_lies_above_the_noise_and_near_it(zeros, rng):
 
 def test_row_length_finds_flattened_images_only(rng):
     assert row_length(flat(nb.datasets.faces())[0]) == 92
-    assert row_length(rng.random(10_000)) == 0
-    assert row_length(add_noise(spectra(1, 4000), 20)[0]) == 0
+    assert row_length(rng.random(10_000)) == 10_000
+    assert row_length(add_noise(spectra(1, 4000), 20)[0]) == 4000
 
 
 def test_smoothing_cuts_the_error_and_knows_by_how_much(rng):
     S = flat(nb.datasets.photographs())
-    near = line(S + 0.2 * rng.standard_normal(S.shape), rng)
-    smoothed = smooth(near, 0.2)
-    error = (smoothed.Z - S).std(axis=1)
+    places = np.arange(S.shape[1])
+    grid = on_grid(S + 0.2 * rng.standard_normal(S.shape), places, places.shape)
+    smoothed, noise = smooth(grid, places, np.ones(len(places)), 0.2)
+    error = (smoothed - S).std(axis=1)
     assert (error < 0.75 * 0.2).all()
-    assert np.sqrt(np.diag(smoothed.covariances()[1])) == pytest.approx(error, rel=0.25)
+    assert np.sqrt(np.diag(noise)) == pytest.approx(0.8 * error, rel=0.25)  # the rest is blur
 
 
 def test_order_is_used_only_where_there_is_some(rng):
     S = spectra(3)
-    assert is_ordered(line(S, rng), 0)
-    assert not is_ordered(line(rng.permutation(S, axis=1), rng), 0)
-    assert not is_ordered(line(rng.random(S.shape) * np.linspace(0, 1, S.shape[1]) ** 4, rng), 0)
+    shuffled, ramp = rng.permutation(S, axis=1), np.linspace(0, 1, S.shape[1]) ** 4
+    for X, ordered in (S, True), (shuffled, False), (rng.random(S.shape) * ramp, False):
+        assert is_ordered(whiten(X)[1], 0) == ordered
 
 
 def test_thinned_samples_stand_for_all(rng):
     weights, values = rng.exponential(size=50_000), np.linspace(0, 1, 50_000) ** 2
-    kept, shares = thin(weights, 500, rng)
-    assert len(kept) <= 500
-    assert values[kept] @ shares == pytest.approx(np.average(values, weights=weights), abs=1e-3)
+    fewer = thin(weights, 500, rng)
+    assert np.count_nonzero(fewer) <= 500
+    assert values @ fewer == pytest.approx(values @ weights, rel=3e-3)
 
 
 def test_the_gradient_is_the_slope_of_the_cost_with_both_factors(rng):
     own, other = factor(rng.normal(1, 0.8, (3, 500))), factor(rng.normal(1, 0.8, (3, 50)))
     W, E = np.eye(3) + 0.1 * rng.random((3, 3)), rng.standard_normal((3, 3))
     ours, theirs = np.array([0.1, 0.2, 0.3]), np.array([0.4, 0.3, 0.2])
-    up, down = (cost(Cone(W + h * E @ W, ours, theirs), own, other) for h in (1e-6, -1e-6))
+    up, down = (Cone(W + h * E @ W, own, other, ours, theirs).cost() for h in (1e-6, -1e-6))
     gradient = penalty_slopes(W, own, ours)[0] - penalty_slopes(partner(W), other, theirs)[0].T
     assert ((gradient - np.eye(3)) * E).sum() == pytest.approx((up - down) / 2e-6, rel=1e-5)
 
@@ -117,18 +114,9 @@ def test_the_gradient_is_the_slope_of_the_cost_of_the_changes(rng):
 def test_tuned_facets_are_overshot_by_as_much_as_the_noise(rng):
     A = mixing(3, 3, rng)
     own = factor(A @ sparse(3, 4000, rng) + 0.03 * rng.standard_normal((3, 4000)), 0.03)
-    W = shrink(first_cone(own, None, rng), own, None, tune=True).W
+    W = shrink(first_cone(own, None, rng), tune=True).W
     assert own.overshoot(W) == pytest.approx(own.deviation(W), rel=0.03)
     assert nb.amari_index(A, np.linalg.inv(W)) < 1e-3
-
-
-def test_a_shear_keeps_the_product_and_ends_where_a_factor_reaches_zero(rng):
-    A, S = rng.random((5, 3)), rng.random((3, 40))
-    lowest, highest = shear_interval(A, S, 2, 0)
-    (A_low, S_low), (A_high, S_high) = (shear(A, S, 2, 0, alpha) for alpha in (lowest, highest))
-    assert A_low @ S_low == pytest.approx(A @ S)
-    assert (S_low.min(), A_high.min()) == pytest.approx((0, 0), abs=1e-12)
-    assert min(A_low.min(), S_high.min()) > 0
 
 
 @pytest.mark.parametrize("n", [2, 3, 4])
@@ -219,6 +207,14 @@ def test_noise_need_not_be_white(kind, spare, rng):
     assert nb.c_coef(S, nb.separate(X, 3).sources) > 0.99
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_narrow_lines_are_counted_and_separated_in_very_strong_noise(seed):
+    rng, S = np.random.default_rng(seed), flat(nb.datasets.nmr())
+    A = nb.simulate.mixing_matrix(4, 4, condition=(2, 6), rng=rng)
+    result = nb.separate(add_noise(A @ S, 6, rng=rng))
+    assert errors(A, S, result).mean() < 10
+
+
 def test_edges_separate_faces_that_are_nowhere_black(rng):
     S = flat(nb.datasets.faces())[:4]
     X = mixing(5, 4, rng) @ S
@@ -256,14 +252,16 @@ def test_a_hole_in_an_image_leaves_its_neighbours_sound(rng):
 
 def test_the_history_ends_at_the_answer(rng):
     result = nb.separate(add_noise(mixing(4, 3, rng) @ spectra(3), 25), 3)
-    assert nb.amari_index(result.mixing, np.linalg.pinv(result.history[-1].unmixing)) < 1e-4
+    assert (
+        nb.amari_index(*map(np.linalg.pinv, (result.unmixing, result.history[-1].unmixing))) < 1e-9
+    )
+    assert nb.amari_index(result.mixing, np.linalg.pinv(result.unmixing)) < 1e-4
 
 
 def test_rare_pure_samples_survive_the_thinning(rng):
     S = dense_with_pure_samples(3, 60_000, rng)
     A = mixing(5, 3, rng)
-    purest_sources = nb.separate(add_noise(A @ S, 80), 3).history[0].unmixing
-    assert nb.amari_index(A, np.linalg.pinv(purest_sources)) < 1e-4
+    assert nb.amari_index(A, nb.separate(add_noise(A @ S, 80), 3).mixing) < 1e-4
 
 
 @pytest.mark.parametrize("snr", [None, 60, 45])
@@ -276,8 +274,9 @@ def test_it_finds_which_factor_has_the_zeros(turned, snr):
     assert min(result.mixing.min(), result.sources.min()) >= 0
 
 
-def test_without_zeros_the_answer_is_central_and_beats_both_extremes(rng):
-    A, S = rng.uniform(0.3, 1, (10, 3)), broad_bands(3)
+@pytest.mark.parametrize("seed", range(4))
+def test_without_zeros_the_answer_is_central_and_beats_both_extremes(seed):
+    A, S = np.random.default_rng(seed).uniform(0.3, 1, (10, 3)), broad_bands(3)
     X = add_noise(A @ S, 70)
     result = nb.separate(X, 3)
     assert result.details["basis"] == "centre"
@@ -308,6 +307,24 @@ def test_the_signs_of_the_mixing_follow_the_data_unless_they_are_given(rng):
     assert nb.separate(np.abs(A) @ S, 3, mixing="signed").details["mixing"] == "signed"
     with pytest.raises(ValueError, match="Unknown mixing"):
         nb.separate(X, mixing="positive")
+
+
+@pytest.mark.parametrize("snr", [None, 45])
+def test_negative_weights_are_found_even_if_no_reading_is_negative(snr, rng):
+    S = sparse_sources(4, 2000, 3, rng=rng)
+    A = mixing(6, 4, rng) + 0.3
+    A[0, 1] = A[2, 3] = -0.1
+    assert (A @ S).min() > -0.02
+    result = nb.separate(add_noise(A @ S, snr) if snr else A @ S, 4)
+    assert result.details["mixing"] == "signed"
+    assert errors(A, S, result).max() < 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_one_pure_sample_of_each_source_is_believed_in_noise(seed):
+    rng = np.random.default_rng(seed)
+    A, S = mixing(6, 3, rng), dense_with_pure_samples(3, 1000, rng)
+    assert errors(A, S, nb.separate(add_noise(A @ S, 55), 3)).max() < 2
 
 
 def test_a_narrow_line_is_not_averaged_away(rng):

@@ -124,6 +124,13 @@ def test_a_source_in_a_few_samples_of_a_long_recording_is_counted():
     assert count_sources(mixed(S, 8, 50)).n == 3
 
 
+def test_rough_images_with_a_large_mean_keep_their_weakest_source():
+    prints = 255 - nb.datasets.fingerprints().values[:, ::2, ::2].reshape(4, -1)
+    for seed in range(4):
+        X = np.random.default_rng(seed).random((6, 4)) @ prints
+        assert count_sources(add_noise(X, 45)).n == 4
+
+
 def test_the_raman_reaction_has_four_sources():
     assert count_sources(nb.datasets.raman_reaction().matrix).n == 4
 
@@ -158,7 +165,7 @@ def test_the_evidence_says_when_it_disagrees_with_the_caller():
 
 @pytest.mark.parametrize("turned", [False, True])
 @pytest.mark.parametrize("m", [4, 10, 100])
-def test_white_noise_is_even_and_the_triplets_are_those_of_x(m, turned):
+def test_white_noise_is_even_and_the_directions_are_those_of_x(m, turned):
     X = mixed(SPECTRA, m)
     sigma = 0.02 * rms(X)
     X = X + sigma * np.random.default_rng(0).standard_normal(X.shape)
@@ -168,15 +175,17 @@ def test_white_noise_is_even_and_the_triplets_are_those_of_x(m, turned):
     assert np.ptp(noise.row_scale) == np.ptp(noise.column_scale) == 0
     assert noise.level == pytest.approx(sigma, rel=0.05)
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
-    best = U[:, :3] * s[:3] @ Vt[:3]
-    np.testing.assert_allclose(noise.U * noise.s @ noise.Vt, best, atol=0.01 * sigma)
+    assert noise.s == pytest.approx(s[:3], rel=1e-4)
+    np.testing.assert_allclose(
+        noise.U @ noise.U.T @ X, U[:, :3] * s[:3] @ Vt[:3], atol=0.01 * sigma
+    )
 
 
 @pytest.mark.parametrize(("m", "kind"), [(3, "unseen"), (4, "none"), (100, "none")])
 def test_exact_data_has_no_noise(m, kind):
     noise = estimate_noise(X := mixed(SPECTRA, m))
     assert (noise.kind, noise.level) == (kind, 0)
-    np.testing.assert_allclose(noise.U * noise.s @ noise.Vt, X, atol=1e-12)
+    np.testing.assert_allclose(noise.U @ noise.U.T @ X, X, atol=1e-12)
 
 
 @pytest.mark.parametrize("photons", [5, 100])

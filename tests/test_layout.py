@@ -15,7 +15,7 @@ MODULES = {
     for path in ROOT.rglob("*.py")
 }
 LAYERS = [
-    "arrays progress rank measures metrics geometry methods.ism_qp methods.deds",
+    "arrays progress rank evidence measures metrics geometry methods.ism_qp methods.deds",
     "baselines methods.auto",
     "signals inputs verdict plotting separation runners dispatch",
 ]
@@ -52,7 +52,7 @@ def test_no_import_runs_upwards():
 
 
 def test_the_result_and_its_verdict_import_no_method():
-    for name in "separation", "verdict", "rank":
+    for name in "separation", "verdict", "rank", "evidence":
         assert not [m for m in imports(f"nbss_teach.{name}") if ".methods" in m or ".basel" in m]
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import nbss_teach as nb
 from nbss_teach.classroom.lesson_09 import SOFTNESSES, dual_area, fixed_softness, noisy_example
-from nbss_teach.methods.auto.feasible import shear_interval
+from nbss_teach.classroom.lesson_13.exercises import shear_interval
 from nbss_teach.simulate import add_noise
 
 
@@ -28,7 +28,8 @@ def test_at_the_best_softness_the_overshoot_is_about_the_noise(snr, good):
     best = min(fits, key=lambda softness: nb.amari_index(A, np.linalg.inv(fits[softness][1])))
     samples, W = fits[best]
     assert best in good
-    assert samples.overshoot(W)[0] == pytest.approx(samples.deviation(W)[0], rel=0.2)
+    y = W[0] @ samples.Z
+    assert np.sqrt(np.mean(y[y < 0] ** 2)) == pytest.approx(samples.deviation(W)[0], rel=0.2)
 
 
 def test_the_shear_by_hand():

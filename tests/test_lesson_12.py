@@ -18,7 +18,8 @@ TIMES = np.array(REACTION.names, dtype=float)
 def test_the_reaction_has_four_components_that_peak_in_turn_with_the_zeros_in_the_amounts():
     result = nb.separate(REACTION)
     assert (result.n_sources, result.details["basis"]) == (4, "mixing")
-    assert result.verdict.error_bounds.max() > 10 and not result.verdict.reliable
+    assert 7 < result.verdict.error_bounds.max() < 13
+    assert max(check.value for check in result.verdict.checks[:3]) < 10
     assert result.mixing.min() >= 0
     for found in result, nb.ism_qp(REACTION, 4, reduce=True), nb.deds(REACTION, 4):
         peaks = np.sort(TIMES[found.mixing.argmax(axis=0)])
@@ -44,7 +45,7 @@ def test_an_offset_lowers_the_residual_and_widens_the_bounds_and_goes_unnamed(of
 def test_five_sources_are_jagged_and_the_bands_of_three_miss_a_compound():
     three, four, five = (analyse(n, 0) for n in (3, 4, 5))
     roughness = [np.abs(np.diff(curves[0], 2)).mean(axis=1).max() for curves, *_ in (four, five)]
-    assert roughness[1] > 3 * roughness[0] and five[2] > 2 * four[2]
+    assert roughness[1] > 3 * roughness[0] and five[1] < four[1] and five[2] < 1.5 * four[2]
     _, low, high = three[0]
     assert np.maximum(low - four[0][0][1], four[0][0][1] - high).max(axis=1).min() > 0.3
 

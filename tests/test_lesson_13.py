@@ -158,7 +158,7 @@ def test_the_default_finds_the_zeros_in_either_factor():
             assert found.max() < 1 <= bounds.min() and bounds.max() < 1.5
 
 
-def test_without_zeros_the_bounds_are_wide_but_often_miss_a_truth_at_the_rim():
+def test_without_zeros_the_bounds_are_wide_but_can_miss_a_truth_at_the_rim():
     found, bounds, reliable = map(np.array, zip(*trials(A, S), strict=True))
     assert found.max(axis=1).min() > 10 and bounds.max(axis=1).min() > 10 and not reliable.any()
-    assert 0.25 < np.mean(found > bounds) < 0.75
+    assert np.mean(found > bounds) < 0.4 < np.mean(found > 0.6 * bounds)

@@ -101,12 +101,15 @@ def test_two_runs_agree(snr_db):
 @pytest.mark.parametrize("snr_db", [None, 30])
 def test_an_empty_or_copied_mixture_is_harmless(factor, snr_db):
     X = spiked(mixed(SPECTRA, 5, snr_db))[0]
-    result, expected = nb.separate(np.insert(X, 2, factor * X[0], axis=0)), nb.separate(X)
+    more = np.insert(X, 2, factor * X[0], axis=0)
+    result, expected = nb.separate(more), nb.separate(X)
     assert_same(result, expected, 1e-6)
     np.testing.assert_allclose(result.mixing[2], np.nan_to_num(factor) * result.mixing[0])
     assert result.unmixing.shape == (3, 6)
     assert result.noise_level == pytest.approx(expected.noise_level)
-    assert result.residual == pytest.approx(expected.residual, rel=0.3, abs=1e-9)
+    pair = np.nan_to_num([more, more - result.mixing @ result.sources]) * np.isfinite(more)
+    whole, left = np.linalg.norm(np.delete(pair, result.set_aside["spike"], axis=2), axis=(1, 2))
+    assert result.residual == pytest.approx(left / whole, abs=1e-9)
     assert "1 of the 6 mixtures" in result.source_count.evidence
 
 

@@ -58,7 +58,7 @@ def test_a_loose_ceiling_does_not_collapse_the_cone(kind, n, K, seed):
     assert nb.c_coef(S, nb.separate(X, n).sources) > nb.c_coef(S, np.linalg.solve(A, X)) - 0.04
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(8))
 def test_rounding_to_eight_bits_is_noise(seed):
     rng = np.random.default_rng(seed)
     S = spectra(3, rng=rng)

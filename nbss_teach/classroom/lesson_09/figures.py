@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...arrays import Array
-from ...methods.auto.sources import nearest_nonnegative
+from ...methods.auto.factors import nearest_nonnegative
 from ..lesson_08.figures import draw_zero_lines
 from ..plots import draw_triangle, to_triangle
 from ..style import DATA_COLOR, Picture, source_color

@@ -79,7 +79,7 @@ def fixed_softness(softness: float, snr_db: float) -> tuple[Factor, Array]:
     cloud = Factor(X, np.full(1500, 1 / 1500), np.var(X - clean) * np.eye(3), np.zeros((3, 3)))
     W: Array = np.eye(3)
     for stage in max(softness, 0.03), softness:  # hard facets from a cold start can get stuck
-        W = shrink(Cone(W, np.full(3, stage), np.ones(3)), cloud, None).W
+        W = shrink(Cone(W, cloud, softness=stage)).W
     return cloud, W
 
 
@@ -89,13 +89,14 @@ def soft_facets() -> Explorer:
 
     def draw(softness: float, snr_db: int) -> Picture:
         cloud, W = fixed_softness(softness, snr_db)
-        overshoot, noise = cloud.overshoot(W)[0], cloud.deviation(W)[0]
+        y, noise = W[0] @ cloud.Z, cloud.deviation(W)[0]
+        overshoot = np.linalg.norm(y[y < 0]) / np.sqrt(max(np.sum(y < 0), 1))
         figure = Picture(figsize=(9, 4), layout="none")
         left = figure.add_axes((0, 0.02, 0.48, 0.88))
         draw_facets(left, np.linalg.solve(A, cloud.Z), W @ A)
         left.set_title(f"softness {softness:g}: Amari index {amari_index(A, np.linalg.inv(W)):.6f}")
         right = figure.add_axes((0.58, 0.14, 0.4, 0.76))
-        draw_overshoot(right, W[0] @ cloud.Z, noise)
+        draw_overshoot(right, y, noise)
         right.set_title(f"overshoot {overshoot:.3f}, noise {noise:.3f}")
         return figure
 

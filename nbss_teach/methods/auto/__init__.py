@@ -7,7 +7,7 @@ Start at `fit.auto`, which runs these steps:
 3. Find the two extremes: the purest sources and the purest mixing (`factors`, `extremes`).
 4. Walk between them, and weigh the evidence for zeros in each factor (`feasible`, `zeros`).
 5. Where zeros do not fix the answer, consult the changes between neighbours (`edges`).
-6. Bound the error (`bounds`), and estimate the sources (`sources`).
+6. Bound the error (`bounds`), and move each sample into the cone.
 """
 
 from .fit import Fit, auto

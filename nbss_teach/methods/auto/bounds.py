@@ -12,14 +12,13 @@ from scipy.optimize import linear_sum_assignment
 
 from ...arrays import Array
 from ...metrics import row_angles
-from .extremes import Cone, shrink
-from .factors import MANY_SOURCES, Factor, partner
+from .extremes import SEARCH, Cone, shrink
+from .factors import MANY_SOURCES, partner
 from .zeros import DRAWS
 
 COVERED = 0.95  # the share of the other answers that lie within a bound
 SOFTENINGS = (0.4, 1.8, 0.4, 1.8)  # how wrong a tuned softness may be; one refit for each
 RESOLVED = 1.0  # degrees: noisy data cannot tell answers apart that are closer than this
-REFITTED = 3000  # samples in a refit
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +42,6 @@ class Ruler:
         """The mean error of W, if each draw is as likely to be the truth."""
         return float(self.compare(W, draws)[1].mean())
 
-    def bound(self, W: Array, draws: Array) -> Array:
-        """For each component of W, the angle within which nearly all the draws lie."""
-        return np.minimum(np.quantile(self.compare(W, draws)[1], COVERED, axis=0), 90)
-
     def centre(self, draws: Array) -> Array:
         """The mean of the draws, with their sources matched and of one length."""
         draws = draws / np.linalg.norm(draws @ self.sources, axis=-1, keepdims=True)
@@ -55,51 +50,37 @@ class Ruler:
             W = self.compare(W, draws)[0].mean(axis=0)
         return W
 
-
-def error_bounds(
-    W: Array,
-    draws: Array,
-    noisy: Array,
-    misfit: float,
-    strengths: Array,
-    ruler: Ruler,
-    rng: np.random.Generator,
-) -> tuple[dict[str, Array], Array]:
-    """The bounds for each cause alone and for all at once, and the answers within the last."""
-    shape = DRAWS, *W.shape
-    noisy, wrong = np.resize(noisy, shape), model_changes(misfit, strengths, DRAWS, rng)
-    together = np.resize(draws, shape) @ noisy @ wrong
-    causes = {"total": together, "ambiguity": draws, "noise": W @ noisy, "model": W @ wrong}
-    bounds = {cause: ruler.bound(W, others) for cause, others in causes.items()}
-    together, angles = ruler.compare(W, together)
-    return bounds, np.where((angles <= bounds["total"])[..., None], together, W)
+    def bounds(
+        self, W: Array, draws: Array, noisy: Array, wrong: Array
+    ) -> tuple[dict[str, Array], Array]:
+        """The bounds for each cause alone and for all at once, and the answers within the last."""
+        together = np.resize(draws, wrong.shape) @ np.resize(noisy, wrong.shape) @ wrong
+        causes = {"total": together, "ambiguity": draws, "noise": W @ noisy, "model": W @ wrong}
+        bounds = {
+            cause: np.minimum(np.quantile(self.compare(W, others)[1], COVERED, axis=0), 90)
+            for cause, others in causes.items()
+        }
+        together, angles = self.compare(W, together)
+        return bounds, np.where((angles <= bounds["total"])[..., None], together, W)
 
 
-def noise_changes(cone: Cone, own: Factor, other: Factor | None, rng: np.random.Generator) -> Array:
+def noise_changes(cone: Cone, rng: np.random.Generator) -> Array:
     """The G that refits give, with the samples reweighted (a bootstrap) and other softness."""
-    few, changes = own.fewer(REFITTED, rng), []
-    base = shrink(cone, few, other).W
-    for softening in SOFTENINGS[: 2 if len(base) > MANY_SOURCES else None]:
-        weights = few.weights * rng.exponential(size=len(few.weights))
-        reweighted = replace(few, weights=weights / weights.sum())
-        refit = shrink(replace(cone, softness=softening * cone.softness), reweighted, other)
-        T = refit.W @ np.linalg.inv(base)
-        changes.append(np.linalg.solve(base, T / np.diag(T)[:, None] @ base))
+    base, changes = shrink(replace(cone, own=cone.own.fewer(3 * SEARCH, rng))), []
+    for softening in SOFTENINGS[: 2 if len(base.W) > MANY_SOURCES else None]:
+        weights = base.own.weights * rng.exponential(size=len(base.own.weights))
+        reweighted = replace(base.own, weights=weights / weights.sum())
+        refit = shrink(replace(base, own=reweighted, softness=softening * base.softness))
+        T = refit.W @ np.linalg.inv(base.W)
+        changes.append(np.linalg.solve(base.W, T / np.diag(T)[:, None] @ base.W))
     return np.array(changes)
 
 
-def random_shears(W: Array, sources: Factor, rng: np.random.Generator) -> Array:
-    """The G for an answer that no fit holds in place: each facet moves by about half its noise."""
-    W = sources.unit_mean(W)
-    E = np.sqrt(np.diag(W @ sources.noise @ W.T))[:, None] * rng.standard_normal((DRAWS, *W.shape))
-    return np.linalg.solve(W, W + E @ W / (2 * np.sqrt(len(W))))
-
-
-def model_changes(misfit: float, strengths: Array, count: int, rng: np.random.Generator) -> Array:
+def model_changes(misfit: float, strengths: Array, rng: np.random.Generator) -> Array:
     """The G of random patterns among the n directions, as strong as the one left outside them.
 
     `strengths` are the n singular values, and `misfit` that pattern's over the last of them.
     """
     n = len(strengths)
     sizes = misfit * strengths[-1] / np.maximum.outer(strengths, strengths) / np.sqrt(n)
-    return np.eye(n) + sizes * (1 - np.eye(n)) * rng.standard_normal((count, n, n))
+    return np.eye(n) + sizes * (1 - np.eye(n)) * rng.standard_normal((DRAWS, n, n))

@@ -1,85 +1,67 @@
 """How many sources the mixtures hold.
 
-Each source adds one direction to X, and noise adds a little of every direction. So the
-singular values fall from the sources to a floor, and the count is where that floor begins.
-Measured data also obey the model only roughly. That error adds a slope of weak directions
-above the floor, and the count then stops at the last clear drop.
+Each source adds one direction to X, and noise adds a little of every direction. So the singular
+values fall from the sources to a floor, which `start_of_floor` finds. Measured data also obey the
+model only roughly, which adds weak directions above the floor. `last_gap` leaves those out.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigvalsh
 from scipy.sparse import csr_array
-from scipy.special import ndtri
 
 from ...arrays import Array, Indices
 from ...geometry.slices import successive_projections
 from ...geometry.subspace import RANK_TOLERANCE
 from ...rank import SourceCount
-from .principal import (
-    MOST_DIRECTIONS,
-    PRECISION,
-    Principal,
-    columns_at,
-    mean_squares,
-    principal,
-    survey,
-    wide,
+from .diagnostics import (
+    WEAK,
+    are_counts,
+    can_tell_channels_apart,
+    correlation_length,
+    even_out,
+    is_level,
+    noise_edge,
+    photon_scales,
+    shapes,
+    smooth_directions,
 )
+from .principal import PRECISION, Principal, columns_at, mean_squares, principal, survey, wide
 
 MOST_SOURCES = 32  # the default method's limit
 CLEAR_DROP = 1.8  # a singular value this many times the next ends a group of directions
-STEEP_DROP = 10  # after a drop by this factor, a group of weak directions holds no source
-LONE_DROP = 50  # nor does a single one after this: it is a slight offset, or the like
+GAP = 100  # a drop that k directions follow is a gap if its kth power is this large
 CLIFF = 1000  # after a drop by this factor only the rounding of the digits is left
-WEAK = 0.05  # of the largest singular value: about the most that an error of the model reaches
-CHANCE = 4  # standard errors that chance explains
 ENOUGH = 50  # independent observations, without which anything may pass for noise
 PLENTIFUL = 1000  # observations, from which the shape of a strong direction can be judged
 CONVERTER = 100  # whole numbers that reach this were rounded
 QUANTISATION = 1 / 27  # of each channel's variance 1/12, the part that the channels may share
-PEAKED = 0.5, 30  # a skewness or a kurtosis beyond these shows narrow peaks
-STRAGGLERS = 2, 7  # weak directions that still count as sources: above a floor, and with none
-PHOTON_TOLERANCE = 0.2  # by which the deviation of counts may differ from the root of their mean
-DARK = 0.1  # of the mean count: added to each, since a count of zero is not exact
-QUIETEST = 0.2  # of its first scale: a channel trusted more would take a direction for itself
-ROUGHER = 0.7  # a direction with less than this share of the noise's roughness is no noise
 
 
 @dataclass(frozen=True, eq=False)
 class Floor:
-    """What the singular values of the surveyed observations show.
+    """What the `spectrum` of singular values shows.
 
-    Attributes
-    ----------
-    sources : int
-    evidence : str
-    start : int
-        The number of directions above the noise; all of them if no floor was found.
-    rank : int
-        The number of directions that are not zero.
-    spectrum : Principal
-    photons : bool
-        Whether the readings are counts, with a variance equal to their mean.
+    Of its `rank` directions that are not zero, `start` stand above the noise, and the first
+    `sources` of those are sources. `photons` says whether the readings are counts.
     """
 
     sources: int
-    evidence: str
     start: int
     rank: int
     spectrum: Principal
-    photons: bool = False
+    photons: bool
+    evidence: str
 
-    def count(self, n_sources: int | None, shape: tuple[int, ...], ignored: int = 0) -> SourceCount:
+    def count(self, n_sources: int | None, mixtures: int, ignored: int) -> SourceCount:
         """The caller's number of sources, or else the estimate; and the evidence for it."""
         n, evidence = n_sources or self.sources, self.evidence
         if n != self.sources:
             evidence += f" That suggests {self.sources}; n_sources={n} was asked for."
-        if shape[0] in (n, self.sources) and not self.photons:
+        if mixtures in (n, self.sources) and not self.photons:
             evidence += " With as many sources as mixtures, rank cannot tell noise from a source."
         if ignored:
-            total = shape[0] + ignored
+            total = mixtures + ignored
             evidence += f" Ignored as empty, stuck or a copy: {ignored} of the {total} mixtures."
         shares = self.spectrum.s / self.spectrum.s[0]
         return SourceCount(n, n_sources is not None, shares, evidence, self.sources)
@@ -88,12 +70,20 @@ class Floor:
 def count_sources(X: Array, n_sources: int | None = None) -> SourceCount:
     """The number of sources in X as it stands, without a search for damage."""
     useful = useful_mixtures(X, n_sources)[0]
-    kept = X if len(useful) == len(X) else X[useful]
-    Y = wide(kept)
+    Y = wide(X if len(useful) == len(X) else X[useful])
     some = columns_at(Y, survey(Y))
     if not 1e-70 < (peak := np.abs(some).max()) < 1e70:  # its square would overflow or vanish
         some = some / peak
-    return find_floor(some).count(n_sources, kept.shape, len(X) - len(kept))
+    return find_floor(some).count(n_sources, len(useful), len(X) - len(useful))
+
+
+def check_source_limit(n: int | None) -> None:
+    """Refuse more sources than the default method can fit in reasonable time."""
+    if n and n > MOST_SOURCES:
+        raise ValueError(
+            f"The default method separates at most {MOST_SOURCES} sources, not {n}. "
+            'Give a smaller n_sources, or use method="ism-qp" if the data have no noise.'
+        )
 
 
 def useful_mixtures(X: Array, n_sources: int | None) -> tuple[Indices, csr_array]:
@@ -115,19 +105,18 @@ def useful_mixtures(X: Array, n_sources: int | None) -> tuple[Indices, csr_array
 
 def find_floor(Y: Array) -> Floor:
     """Count the sources in the surveyed observations Y."""
-    spectrum, whole = principal(Y), all(np.array_equal(y, y.round()) for y in Y)
-    single = not whole and all(np.array_equal(y, y.clip(-1e38, 1e38).astype("f4")) for y in Y)
+    spectrum, whole = principal(Y), np.array_equal(Y, Y.round())
+    single = not whole and np.array_equal(Y, Y.clip(-1e38, 1e38).astype(np.float32))
     s = spectrum.s / spectrum.s[0]
     rank = int((s > (PRECISION if single else RANK_TOLERANCE)).sum())
-    start, photons = _floor_start(Y, spectrum, rank), whole and rank == len(s) and _are_counts(Y)
+    start, photons = start_of_floor(Y, spectrum, rank), whole and rank == len(s) and are_counts(Y)
     if photons:
-        rows, columns = photon_scales(Y)
-        above = principal(Y / rows[:, None] / columns).s ** 2 > noise_edge(*Y.shape)
+        above = principal(Y / np.outer(*photon_scales(Y))).s ** 2 > noise_edge(*Y.shape)
         start = min(start, max(1, int(above.sum())))
     elif whole and np.abs(Y).max() >= CONVERTER:
         start = min(start, max(1, int((spectrum.s**2 > max(len(Y), 4) * QUANTISATION).sum())))
 
-    n = _before_slope(s[:rank], start)
+    n = last_gap(s[:rank], start)
     if rank < min(len(s), Y.shape[1] - 1) and (rank - start < 2 or s[start] > WEAK):
         n = start = rank  # unless a mixture is a sum of others, and shares their noise
         why = f"X has rank {rank}: its other singular values are zero, so it shows no noise."
@@ -140,25 +129,24 @@ def find_floor(Y: Array) -> Floor:
         rest = "are weak, but not all noise: the count is rough" if n < start else "look like noise"
         why = f"After number {n} the singular values fall from {s[n - 1]:.2g} to {s[n]:.2g}"
         why += f", and the rest {rest}."
-    return Floor(n, why, start, rank, spectrum, photons)
+    return Floor(n, start, rank, spectrum, photons, why)
 
 
-def _floor_start(Y: Array, spectrum: Principal, rank: int) -> int:
+def start_of_floor(Y: Array, spectrum: Principal, rank: int) -> int:
     """The least n that leaves only noise; `rank` if there is none.
 
-    The singular values of noise are level, once each channel is scaled by its own noise. Sources
-    can be level too, so the directions must also look like noise, or be faint. Where too few are
-    left to show that they are level, they must look like noise while the others plainly do not.
+    Noise is level, once each channel is scaled by its own. Sources can be level too, so the rest
+    must also differ from the first n: be rough where those are smooth, be bells, or be faint after
+    a drop. If too few are left to scale the channels, being faint and different is enough.
     """
-    if rank == 1:
-        return rank
     (p, N), s = Y.shape, spectrum.s[:rank]
     Z = spectrum.U[:, :rank].T @ Y
-    patterns = _smooth(Z / s[:, None]).sum()  # a constant is one too
+    patterns = smooth_directions(Z / s[:, None])  # a constant is one too
     Z -= Z.mean(axis=1, keepdims=True)
     Z /= np.sqrt(mean_squares(Z))[:, None] + 1e-300
     draws = N / correlation_length(Z[-1])
-    smooth, white, (misshapen, peaked) = _smooth(Z), _is_white(Z[-1]), _shapes(Z, draws)
+    white, smooth = draws > (1 - 2 * WEAK) * N, smooth_directions(Z)
+    misshapen, peaked = shapes(Z, draws)
     independent = draws / max(1, np.mean(Z[-2:].prod(axis=0) ** 2))  # bright ones count most
     evened = principal(Y / spectrum.usual_misses()[:, None]) if rank == len(spectrum.s) else None
     smallest = np.sqrt(np.quantile(mean_squares(Y), 0.2, method="lower"))
@@ -166,135 +154,44 @@ def _floor_start(Y: Array, spectrum: Principal, rank: int) -> int:
     for n in range(1, min(rank, MOST_SOURCES + 1)):
         if CLIFF * s[n] < min(s[n - 1], smallest):  # a mixture in large units makes no cliff
             return n
-        if patterns > n or (draws < ENOUGH and not white):
+        if patterns > n if white else draws < ENOUGH:
             continue
-        faint, spare = s[n] < WEAK * s[0], (p if evened else rank) - n
-        bells = not (smooth | peaked | (misshapen > 1))[n:].any() and (
-            faint or (white and N > PLENTIFUL)
-        )
-        rougher = white and smooth[:n].all() and peaked.sum() <= n
+        spare, faint = (p if evened else rank) - n, s[n] < WEAK * s[0]
+        plenty, bells = evened and can_tell_channels_apart(p, n), misshapen[n:].max() < 1
+        rougher = smooth == n and (plenty or peaked <= n)
+        different = white and (rougher or (bells and all(misshapen[smooth:n] > 2)))
         apart = faint and spare > 2 and s[n - 1] > CLEAR_DROP * s[n]
-        level = spare >= 2 and is_level(spectrum, n, spare, independent)
-        if evened and can_tell_channels_apart(p, n):
-            level = level or is_level(even_out(evened, n)[0], n, spare, independent)
-        elif (rougher and faint) or (white and bells and (smooth | (misshapen > 2))[:n].all()):
+        if evened and plenty:
+            level = is_level(even_out(evened, n)[0], n, spare, independent)
+        elif faint and different:
             return n
-        if level and (bells or rougher or apart):
+        else:
+            level = spare >= 2 and is_level(spectrum, n, spare, independent)
+        if level and (different or apart or (bells and N > PLENTIFUL)):
             return n
     return rank
 
 
-def _is_white(z: Array) -> bool:
-    """Whether neighbours in z are unrelated, so that their steps have twice its variance."""
-    return bool(
-        abs(np.mean(np.diff(z) ** 2) / 2 - z.var()) < (WEAK + CHANCE / len(z) ** 0.5) * z.var()
-    )
-
-
-def _smooth(Z: Array) -> Array:
-    """Which combinations of the rows of Z, smoothest first, are smoother than its last row.
-
-    That row is the best example of the noise. All rows have a mean square of one.
-    """
-    steps, ridge = np.diff(Z) / np.sqrt(2), np.eye(len(Z))  # a combination may be zero
-    chance = (CHANCE + np.sqrt(len(Z))) / np.sqrt(Z.shape[1])
-    limit = min(ROUGHER if _is_white(Z[-1]) else ROUGHER / 2, 1 - chance) * mean_squares(steps)[-1]
-    return eigvalsh(steps @ steps.T + ridge, Z @ Z.T + ridge) < limit
-
-
-def _shapes(Z: Array, draws: float) -> tuple[Array, Array]:
-    """How far each standardised row is from a bell (chance reaches 1), and whether it has peaks."""
-    skew, kurtosis = np.abs((Z * Z * Z).mean(axis=1)), np.abs(mean_squares(Z * Z) - 3)
-    misshapen = np.maximum(skew, kurtosis / 2) * np.sqrt(draws / 6) / CHANCE
-    return misshapen, (skew > PEAKED[0]) | (kurtosis > PEAKED[1])
-
-
-def can_tell_channels_apart(p: int, n: int) -> bool:
-    """Whether what n sources leave of p channels holds twice the numbers that p variances need."""
-    return (p - n) ** 2 >= 2 * (p + n)
-
-
-def even_out(spectrum: Principal, n: int, rounds: int = 8) -> tuple[Principal, Array]:
-    """Rescale the channels until each has as much noise off the n leading directions.
-
-    This is factor analysis. It returns the new directions, and the scales that were divided out.
-    """
-    scale = np.ones(len(spectrum.U))
-    for _ in range(rounds if spectrum.U.shape[1] == len(scale) else 1):
-        variance = spectrum.leftover(n) / np.maximum(1 - spectrum.leverage(n), PRECISION)
-        step = np.sqrt(variance / (np.median(variance) + 1e-300))
-        step = np.maximum(step, QUIETEST / scale)
-        U, s, _ = np.linalg.svd(spectrum.U * spectrum.s / step[:, None], full_matrices=False)
-        spectrum, scale = Principal(U, s, spectrum.rest / step**2), scale * step
-    return spectrum, scale
-
-
-def noise_edge(spare: int, independent: float) -> float:
-    """The most that one direction of even noise exceeds the average by, as a ratio of variances.
-
-    It is Marchenko and Pastur's edge, widened for chance and for a model that is not quite exact.
-    """
-    return (1 + WEAK) * (1 + (np.sqrt(spare) + 1) / np.sqrt(independent)) ** 2
-
-
-def is_level(spectrum: Principal, n: int, spare: int, independent: float) -> bool:
-    """Whether direction n + 1 is no stronger than even noise in `spare` directions allows."""
-    average = spectrum.leftover(n).sum() / spare
-    return bool(spectrum.s[n] ** 2 <= noise_edge(spare, max(independent - n, 1)) * average)
-
-
-def correlation_length(z: Array) -> float:
-    """How many neighbouring entries make one independent draw: the sum of squared correlations."""
-    lags = np.fft.irfft(np.abs(np.fft.rfft(z / (np.abs(z).max() + 1e-300))) ** 2, len(z))
-    correlations = lags[1 : len(z) // 2] / (lags[0] + 1e-300)
-    clear = np.cumprod(correlations > CHANCE / np.sqrt(len(z)))
-    return float(1 + 2 * np.sum(clear * correlations**2))
-
-
-def photon_scales(Y: Array) -> tuple[Array, Array]:
-    """Scales for the rows and columns of counts, after which each row's noise has variance one."""
-    columns = Y.mean(axis=0) + DARK * Y.mean()
-    return np.sqrt(Y @ (1 / columns) / Y.shape[1] + 1e-300), np.sqrt(columns)
-
-
-def _are_counts(Y: Array) -> bool:
-    """Whether the whole numbers Y vary as much as their mean, as counts of photons do.
-
-    Then second differences of neighbours are never quieter than that, and are mostly no louder
-    along a direction where the signal is absent or smooth.
-    """
-    p, N = Y.shape
-    if Y.min() < 0 or p > MOST_DIRECTIONS or ENOUGH * p > CHANCE * N:
-        return False
-    rows, columns = photon_scales(Y)
-    bends = np.diff(Y, 2) / rows[:, None] / np.sqrt(np.convolve(columns**2, [1, 4, 1], "valid"))
-    quietest = principal(bends).U[:, -1] @ bends / (1 - np.sqrt(p / N))
-    typical = np.median(np.abs(quietest)) / ndtri(0.75)
-    return bool(quietest.std() > 1 - PHOTON_TOLERANCE and typical < 1 + PHOTON_TOLERANCE)
-
-
-def _before_slope(s: Array, start: int) -> int:
+def last_gap(s: Array, start: int) -> int:
     """The number of sources among the `start` directions above the noise.
 
-    One or two weak directions are sources, unless they follow a very steep drop. A crowd of
-    them, sinking without a step into the noise, is the error of the model.
+    One source may be far weaker than the others, but many seldom are at once. So the more weak
+    directions follow a drop, the smaller it need be to mark them as an error of the model. Such
+    errors sink into the noise; directions that stand clear of it need a drop of ten.
     """
-    drops, floor = s[:-1] / s[1:], start < len(s)
-    drops[:1] = CLEAR_DROP  # the first direction holds the mean, so its lead says little
-    weak = [n for n in range(1, start - 1) if s[n] < WEAK or start > MOST_SOURCES]
-    steep = [n for n in weak if drops[n - 1] >= STEEP_DROP and s[n] < WEAK]
-    if steep:
-        return steep[0]
-    if floor and start > 2 and drops[start - 2] >= LONE_DROP:
-        return start - 1
-    early = [n for n in weak if n <= len(s) / 2]
-    if not early or (floor and drops[start - 1] >= CLEAR_DROP):
+    drops, counts = s[:-1] / s[1:], np.arange(1, len(s))
+    following = start - counts
+    if start < len(s) and drops[start - 1] >= CLEAR_DROP:
+        following = np.minimum(following, 2)
+    gaps = (
+        (following * np.log(drops) >= np.log(GAP))
+        & ((s[1:] < WEAK) | (start > MOST_SOURCES))
+        & (counts > 1)
+        & (counts < len(s) - 1)
+    )
+    if not gaps.any():
         return start
-    clear = CLEAR_DROP
-    if floor or start > MOST_SOURCES or s[len(s) // 2] < WEAK / 2:
-        clear = min(clear, max(drops[n - 1] for n in early))
-    n = max((n for n in early if drops[n - 1] >= clear), default=start)
-    return n if start - n > STRAGGLERS[not floor] else start
+    return int(counts[gaps & (drops >= min(CLEAR_DROP, drops[gaps].max()))][-1])
 
 
 def has_exact_corners(Y: Array, spectrum: Principal) -> bool:

@@ -6,21 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...arrays import Array, Indices, column_lengths
-from .count import (
-    ENOUGH,
-    WEAK,
-    find_floor,
-    has_exact_corners,
-    useful_mixtures,
-)
-from .noise import Noise, check_source_limit, estimate_noise
+from .count import ENOUGH, check_source_limit, find_floor, has_exact_corners, useful_mixtures
+from .diagnostics import WEAK
+from .noise import Noise, estimate_noise
 from .prediction import Mask, predict
-from .principal import (
-    columns_at,
-    principal,
-    survey,
-    wide,
-)
+from .principal import columns_at, principal, survey, wide
 from .spikes import SEVERAL, find_glitches, find_ordinary, find_spikes
 
 LEVELS = 8  # below a plateau, with which it is compared
@@ -28,40 +18,16 @@ LEVELS = 8  # below a plateau, with which it is compared
 
 @dataclass(frozen=True, eq=False)
 class Mended:
-    """The mixtures as the fit should see them.
+    """The mixtures as the fit should see them."""
 
-    Attributes
-    ----------
-    X : (useful mixtures, K) array
-        With each damaged reading replaced by its estimate.
-    mixtures : array of indices
-        The useful mixtures: not empty, stuck or a copy.
-    copies : sparse (m, useful mixtures) array
-        ``copies @ X`` has a row for every mixture again.
-    sound : (K,) mask
-        The samples to fit the cone on.
-    unknown : (K,) mask
-        The glitches: samples of which no reading can be trusted.
-    set_aside : dict
-        For "saturated" and "spike", the samples concerned, if any.
-    lost : float
-        The share of the sources' energy that the damaged samples leave in doubt.
-    noise : Noise
-    """
-
-    X: Array
-    mixtures: Indices
-    copies: csr_array
-    sound: Mask
-    unknown: Mask
-    set_aside: dict[str, Indices]
-    lost: float
+    X: Array  # the useful mixtures, with each damaged reading replaced by its estimate
+    mixtures: Indices  # which those are: not empty, stuck or a copy
+    copies: csr_array  # ``copies @ X`` has a row for every mixture again
+    sound: Mask  # the samples to fit the cone on
+    unknown: Mask  # the glitches: samples of which no reading can be trusted
+    set_aside: dict[str, Indices]  # the samples with a "spike", and the "saturated" ones
+    lost: float  # the share of the sources' energy that the damaged samples leave in doubt
     noise: Noise
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What else the user should know, such as a constant offset."""
-        return self.noise.notes
 
 
 def mend(X: Array, n_sources: int | None = None) -> Mended:

@@ -24,7 +24,7 @@ REFITS, STRETCHES = 6, 24  # of the bootstrap, which reweights whole stretches o
 
 def differences(Z: Array, width: int, rng: np.random.Generator) -> Array:
     """Changes between neighbours, in order: along the rows and, in an image, down."""
-    lags = [1, width] if 0 < width < Z.shape[1] else [1]
+    lags = [1, width] if width < Z.shape[1] else [1]
     count = Z.shape[1] - lags[-1]
     at = np.sort(rng.choice(count, min(CHANGES // len(lags), count), replace=False))
     return np.stack([Z[:, at + lag] - Z[:, at] for lag in lags], axis=-1).reshape(len(Z), -1)
@@ -59,7 +59,9 @@ def edge_draws(
     if not is_credible(sources.unit_mean(best @ Q), changes, sources, mixing):
         return None
     stretch = np.arange(count) * STRETCHES // count
-    refits = [descend(best, rng.exponential(size=STRETCHES)[stretch])[1] for _ in range(REFITS)]
+    refits = [
+        descend(best, rng.exponential(size=STRETCHES)[stretch] ** 2)[1] for _ in range(REFITS)
+    ]
     return sources.unit_mean(np.array([best, *refits]) @ Q)
 
 
@@ -70,8 +72,8 @@ def is_credible(W: Array, changes: Array, sources: Factor, mixing: Factor | None
     """
     sizes = np.abs(W @ changes)
     return bool(
-        sources.negative_share(W, excused=0).max() < MOST_NEGATIVE
-        and (mixing is None or mixing.negative_share(partner(W)).max() < MOST_NEGATIVE)
+        sources.negative_share(W, excused=0) < MOST_NEGATIVE
+        and (mixing is None or mixing.negative_share(partner(W)) < MOST_NEGATIVE)
         and (sizes.mean(axis=1) < SPARSE_CHANGES * np.sqrt((sizes**2).mean(axis=1))).all()
         and np.triu(np.corrcoef(sizes), 1).max() < SHARED
         and (W @ sources.Z).std(axis=1).min() > LEAST_VARIATION

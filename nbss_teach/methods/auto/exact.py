@@ -4,51 +4,51 @@ With as many sources as mixtures, no direction is left in which to measure the n
 remains is an upper bound, since noise blurs every histogram and defeats every prediction.
 """
 
-import warnings
+from contextlib import suppress
+from warnings import catch_warnings
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ...arrays import Array, column_lengths, unit_columns
+from ...arrays import Array, Indices, column_lengths, unit_columns
+from ...evidence import FEW
 from ...geometry.slices import ImproperConeError
 from ..ism_qp import core_ism_qp
-from .neighbours import Neighbourhood, is_ordered, regress
+from .damage import Mended
+from .neighbours import POOL, is_ordered, on_grid, regress
 
 ROUNDING = 1e-6  # a signal under this share of its sample's length is zero
 DIM = 0.2  # of the usual length: a shorter sample may be all noise, and so pass for a pure one
-FEW = 40  # fewer samples than this cannot show noise by the shape of a histogram
 SCATTERED = 0.97  # of the radius of the inscribed ball
 
 
 def exact_or_bounded(
-    Z: Array, near: Neighbourhood, rng: np.random.Generator
+    data: Mended, Z: Array, places: Indices, shape: tuple[int, ...], rng: np.random.Generator
 ) -> tuple[Array | None, float]:
     """ISM-QP's rows and 0 if no noise shows; otherwise None, and the most noise that may hide."""
-    hard = hard_cone(Z, rng)
-    if hard is not None and looks_exact(hard, Z):
+    telling, (n, K) = data.sound, Z.shape
+    if data.noise.kind == "unseen" and (telling & data.X.all(axis=0)).sum() >= FEW:
+        telling = telling & data.X.all(axis=0)  # a reading of zero may be noise that was cut off
+    samples, hard = Z if telling.all() else Z[:, telling], None
+    effort = {"restarts": max(1, 15 // n), "max_sweeps": max(3, 60 // n)}  # enough for exact data
+    with suppress(ImproperConeError), catch_warnings(action="ignore", category=RuntimeWarning):
+        hard = samples.shape[1] * core_ism_qp(samples, n, rng=rng, **effort).W
+    if data.noise.kind == "none":
         return hard, 0.0
-    sigma = bound_noise(near, hard)
-    if hard is not None and len(Z) == 2 and may_be_pure(hard, near, sigma):
+    if hard is not None:
+        lengths = column_lengths(samples)
+        Y = hard @ samples.compress(lengths > DIM * np.sqrt(np.mean(lengths**2)), axis=1)
+        if len(lengths) < FEW or fits_exactly(Y) or stops_abruptly(Y):
+            return hard, 0.0
+
+    surprises = regress(on_grid(Z, places, shape), places[telling])[1]
+    variances, V = np.linalg.eigh(surprises @ surprises.T / surprises.shape[1])
+    rows = V.T if hard is None else np.vstack([V.T, hard])
+    ceilings = noise_ceiling(V.T, surprises), noise_ceiling(rows, samples[:, :: K // POOL + 1])
+    sigma = min(np.sqrt(abs(variances[0])), *ceilings)
+    if hard is not None and n == 2 and may_be_pure(hard, samples, sigma):
         return hard, 0.0
     return None, sigma
-
-
-def hard_cone(Z: Array, rng: np.random.Generator) -> Array | None:
-    """ISM-QP's rows, for signals of mean one. None if no cone holds all the samples."""
-    n, K = Z.shape
-    starts, sweeps = max(1, 15 // n), max(3, 60 // n)
-    try:  # exact data take a few sweeps, and noisy data are not worth more
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            return K * core_ism_qp(Z, n, restarts=starts, max_sweeps=sweeps, rng=rng).W
-    except ImproperConeError:
-        return None
-
-
-def looks_exact(W: Array, Z: Array) -> bool:
-    """Whether the samples meet the hard cone W with no sign of noise."""
-    lengths = column_lengths(Z)
-    Y = W @ Z.compress(lengths > DIM * np.sqrt(np.mean(lengths**2)), axis=1)
-    return len(lengths) < FEW or fits_exactly(Y) or stops_abruptly(Y)
 
 
 def fits_exactly(Y: Array) -> bool:
@@ -62,7 +62,7 @@ def fits_exactly(Y: Array) -> bool:
     pure = touching.sum(axis=0) == n - 1
     if n != 2 and (pure & ~touching).any(axis=1).all():
         return True
-    distinct = (np.unique(Y[:, np.flatnonzero(row)[:5000]].round(6), axis=1) for row in touching)
+    distinct = (np.unique(Y[:, row][:, :POOL].round(6), axis=1) for row in touching)
     return all(contacts.shape[1] >= n for contacts in distinct)
 
 
@@ -78,16 +78,15 @@ def stops_abruptly(Y: Array) -> bool:
     return bool(np.mean(near / (far + ROUNDING)) < 0.35)
 
 
-def may_be_pure(W: Array, near: Neighbourhood, sigma: float) -> bool:
+def may_be_pure(W: Array, Z: Array, sigma: float) -> bool:
     """Whether the two edges of a flat cone are best taken for pure samples.
 
     Both pass through a sample, with or without noise. Believe them if those samples are bright,
     and the bound `sigma` on the noise says little more than how wide the cloud is.
     """
-    Z = near.at(near.pool)
-    lengths, width = column_lengths(Z), np.sqrt(np.linalg.eigvalsh(np.cov(Z))[0])
+    lengths, width = column_lengths(Z), np.sqrt(abs(np.linalg.eigvalsh(np.cov(Z))[0]))
     bright = lengths[(W @ Z / lengths).argmin(axis=1)].min() > DIM * lengths.mean()
-    return bool(bright and sigma > width / 3 and not is_ordered(near, sigma))
+    return bool(bright and sigma > width / 3 and not is_ordered(Z, sigma))
 
 
 def is_scattered(Y: Array, rng: np.random.Generator) -> bool:
@@ -101,19 +100,6 @@ def is_scattered(Y: Array, rng: np.random.Generator) -> bool:
     ways = unit_columns(ways - ways.mean(axis=0))
     points = Y[:, total > ROUNDING] / total[total > ROUNDING]
     return all((way @ points).max() * np.sqrt(n * (n - 1)) >= SCATTERED for way in ways.T)
-
-
-def bound_noise(near: Neighbourhood, hard: Array | None) -> float:
-    """The most noise that the samples can hold: the least of what several signals allow.
-
-    Those are what neighbours fail to predict, its principal directions, and the `hard` cone's.
-    """
-    Z, around = near.at(near.pool), near.around(near.pool)
-    B, P = regress(Z, around)
-    variance, V = np.linalg.eigh(P)
-    rows = V.T if hard is None else np.vstack([V.T, hard])
-    quietest = float(np.sqrt(max(variance[0], 0)))
-    return min(quietest, noise_ceiling(V.T, Z - B @ around), noise_ceiling(rows, Z))
 
 
 def noise_ceiling(rows: Array, Z: Array) -> float:

@@ -9,29 +9,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Array, Indices
+from ...arrays import Array
 
-MANY_SOURCES = 10  # with more sources than this, the starts, the walk and the refits are halved
-NEAR = 0.1  # a signal under this share of its mean is near its facet
+MANY_SOURCES = 10  # with more sources than this, every search is made half as long
 
 
 @dataclass(frozen=True, eq=False)
 class Factor:
-    """The samples of one factor, in the order in which they were recorded.
+    """The samples of one factor, in the order in which they were recorded."""
 
-    Attributes
-    ----------
-    Z : (n, N) array
-    weights : (N,) array
-        How much each sample counts in a fit. They sum to one.
-    noise, misfit : (n, n) arrays
-        The covariance of a sample's noise, and of its departure from the model ``X = A S``.
-    """
+    Z: Array  # (n, N)
+    weights: Array  # how much each sample counts in a fit; they sum to one
+    noise: Array  # the covariance of a sample's noise
+    misfit: Array  # and that of its departure from the model X = A S
 
-    Z: Array
-    weights: Array
-    noise: Array
-    misfit: Array
+    @property
+    def is_noisy(self) -> bool:
+        """Whether noise is most of the error, so that it falls equally on both sides of a facet."""
+        return bool(self.misfit.trace() <= self.noise.trace())
 
     def unit_mean(self, W: Array) -> Array:
         """W, scaled so that each signal has mean one."""
@@ -39,35 +34,37 @@ class Factor:
 
     def size(self, W: Array) -> Array:
         """The root mean square of each signal."""
-        return np.sqrt((W @ self.Z) ** 2 @ self.weights)
+        return np.sqrt(np.array([(w @ self.Z) ** 2 @ self.weights for w in W]))
+
+    def error(self, W: Array) -> Array:
+        """The covariance of the error in the signals."""
+        return W @ (self.noise + self.misfit) @ W.T
 
     def deviation(self, W: Array) -> Array:
         """The standard deviation of the error in each signal."""
-        return np.sqrt(np.maximum((W @ (self.noise + self.misfit) * W).sum(axis=-1), 0))
+        return np.sqrt(np.abs(np.diag(self.error(W))))
 
     def overshoot(self, W: Array) -> Array:
-        """The root mean square of each signal where it is negative."""
-        behind = np.minimum(W @ self.Z, 0)
-        return np.sqrt(behind**2 @ self.weights / ((behind < 0) @ self.weights + 1e-300))
+        """The deviation of a noise that would overshoot zero as far as each signal does.
 
-    def negative_share(self, W: Array, excused: float = 1) -> Array:
-        """How much of each signal's size is negative, beyond `excused` times its noise."""
+        It goes by the mean negative value, since a few wild ones would decide the mean square.
+        """
+        behind = np.maximum(-W @ self.Z, 0)
+        return np.sqrt(np.pi / 2) * (behind @ self.weights) / ((behind > 0) @ self.weights + 1e-300)
+
+    def negative_share(self, W: Array, excused: float = 1) -> float:
+        """The most of a signal's size that is negative, beyond `excused` times its error."""
         negative = np.sqrt([np.minimum(w @ self.Z, 0) ** 2 @ self.weights for w in W])
-        return (negative - excused * self.deviation(W)) / self.size(W)
+        return float(np.max((negative - excused * self.deviation(W)) / self.size(W)))
 
-    def support(self, W: Array) -> Array:
-        """For each facet, the share of the samples that lie near it or behind it."""
-        return (self.unit_mean(W) @ self.Z < NEAR) @ self.weights
-
-    @property
-    def is_noisy(self) -> bool:
-        """Whether noise is most of the error, so that it falls equally on both sides of a facet."""
-        return bool(self.misfit.trace() <= self.noise.trace())
-
-    def fewer(self, size: int, rng: np.random.Generator) -> "Factor":
-        """At most `size` samples that stand for all."""
-        kept, weights = thin(self.weights, size, rng)
-        return replace(self, Z=self.Z[:, kept], weights=weights)
+    def fewer(self, size: int, rng: np.random.Generator, W: Array | None = None) -> "Factor":
+        """About `size` samples that stand for all, with the outermost at each facet of W."""
+        weights = thin(self.weights, size, rng)
+        if W is not None:
+            at = np.array([np.argpartition(w @ self.Z, len(W) - 1)[: len(W)] for w in W])
+            weights[at] = np.maximum(weights[at], self.weights[at])
+        kept = np.flatnonzero(weights)
+        return replace(self, Z=self.Z[:, kept], weights=weights[kept] / weights.sum())
 
 
 def partner(W: Array) -> Array:
@@ -75,12 +72,34 @@ def partner(W: Array) -> Array:
     return np.linalg.inv(W).swapaxes(-1, -2)
 
 
-def thin(weights: Array, size: int, rng: np.random.Generator) -> tuple[Indices, Array]:
-    """At most `size` indices, in order, and new weights with which they stand for all."""
+def thin(weights: Array, size: int, rng: np.random.Generator) -> Array:
+    """New weights that stand for these and have the same sum. At most `size` are not zero."""
     if np.count_nonzero(weights) <= size:
-        kept = np.flatnonzero(weights)
-        return kept, weights[kept] / weights.sum()
+        return weights.copy()
     total = np.cumsum(weights)
     marks = (np.arange(size) + rng.random(size)) / size * total[-1]
-    kept, counts = np.unique(np.searchsorted(total, marks), return_counts=True)
-    return kept, counts / size
+    return np.bincount(np.searchsorted(total, marks), minlength=len(weights)) * (total[-1] / size)
+
+
+def nearest_nonnegative(Y: Array, covariance: Array, sweeps: int = 12) -> Array:
+    """The likeliest S ≥ 0, if each column of ``Y - S`` is Gaussian with this covariance.
+
+    The errors in the signals are strongly correlated, so a negative value in one tells of
+    the error in the others; clipping would waste that. This is nonnegative least squares,
+    by coordinate descent on its dual: ``S = Y + covariance @ push``, with push ≥ 0.
+
+    Examples
+    --------
+    >>> nearest_nonnegative(np.array([[-1.0], [3.0]]), np.array([[1, -0.5], [-0.5, 1]]))
+    array([[0. ],
+           [2.5]])
+    """
+    S = np.maximum(Y, 0)
+    outside = np.flatnonzero((Y < 0).any(axis=0))
+    if covariance.any():
+        start, push = Y[:, outside], np.zeros((len(Y), len(outside)))
+        for _ in range(sweeps):
+            for i, row in enumerate(covariance):
+                push[i] = np.maximum(push[i] - (start[i] + row @ push) / row[i], 0)
+        S[:, outside] = np.maximum(start + covariance @ push, 0)
+    return S

@@ -19,26 +19,6 @@ CHAINS, SWEEPS, KEPT = 12, 40, 8  # walks side by side, tries of each shear, dra
 CLOSEST = 1e-3  # of its length: how near a step may come to the end of its interval
 
 
-def shear(A: Array, S: Array, i: int, j: int, alpha: float) -> tuple[Array, Array]:
-    """Add α times source j to source i, and change A so that ``A S`` stays as it was."""
-    A, S = np.array(A, dtype=float), np.array(S, dtype=float)
-    S[i] += alpha * S[j]
-    A[:, j] -= alpha * A[:, i]
-    return A, S
-
-
-def shear_interval(A: Array, S: Array, i: int, j: int) -> tuple[float, float]:
-    """The least and the greatest α for which `shear` keeps both factors nonnegative.
-
-    Examples
-    --------
-    >>> A, S = np.array([[2.0, 1], [1, 3]]), np.array([[1.0, 2], [4, 1]])
-    >>> np.round(shear_interval(A, S, 0, 1), 6).tolist()
-    [-0.25, 0.5]
-    """
-    return -float(removable(S[i], S[j])), float(removable(A[:, j], A[:, i]))
-
-
 def removable(y: Array, other: Array) -> Array:
     """The largest multiple of `other` that can be taken from y before y goes negative."""
     tiny = 1e-12 * y.max(axis=-1, keepdims=True)  # so that a zero of both signals is no obstacle

@@ -1,176 +1,95 @@
-"""Where samples resemble their neighbours, average some of the noise away."""
+"""Where samples resemble their neighbours, average some of the noise away.
 
-from dataclasses import dataclass, replace
+Samples lie on a grid, (n, height, width). Along a line the height is one.
+"""
 
 import numpy as np
+from scipy.ndimage import uniform_filter
 
-from ...arrays import Array, Indices, column_lengths
+from ...arrays import Array, Indices
 from ...progress import progress
 
-POOL = 16_000  # samples that a filter is learnt from, and that are filtered at a time
+POOL = 8000  # samples that a filter is learnt from, and that are filtered at a time
 BANDS = 6  # dim and bright regions differ in texture, so each band of brightness has a filter
 UNUSUAL = 25  # a squared surprise this far above its mean, in variances, is a narrow line
-PREDICTABLE = 0.3  # order matters when neighbours explain this share of the signal
+PREDICTABLE = 0.3  # order matters when a neighbour explains this share of the signal
 
 
-class Neighbourhood:
-    """Samples in their places along a line or, if `width` is not 0, in an image.
-
-    Parameters
-    ----------
-    Z : (n, usable samples) array
-    places : array of indices
-        Where each column of Z lies. Gaps are bridged by straight lines.
-    sound : mask
-        The columns of Z that filters may be learnt from.
-    shape : tuple
-        ``(K,)`` or ``(height, width)``.
-    rng : Generator
-        Draws `pool`, the samples that filters are learnt from.
-    """
-
-    def __init__(
-        self,
-        Z: Array,
-        places: Indices,
-        sound: Array,
-        shape: tuple[int, ...],
-        rng: np.random.Generator,
-    ) -> None:
-        (n, usable), K = Z.shape, int(np.prod(shape))
-        self.places = places
-        self.grid = Z if usable == K else np.array([np.interp(np.arange(K), places, z) for z in Z])
-        self.pool = np.sort(
-            rng.choice(np.flatnonzero(sound), min(sound.sum(), POOL), replace=False)
-        )
-        w = self.width = shape[1] if len(shape) == 2 else row_length(self.grid[0])
-        line = [[1], [2], [3, 4], range(5, 9), range(9, 17), range(17, 33)]
-        image = [[1], [w], [w - 1, w + 1], [2, 2 * w], [w - 2, w + 2, 2 * w - 1, 2 * w + 1]]
-        image.append([4, 4 * w, 3 * w - 3, 3 * w + 3])
-        self.rings = (image if w > 2 else line)[: max(1, len(self.pool) // (30 * n))]
-
-    def at(self, samples: Indices, offset: int = 0) -> Array:
-        """The samples that lie `offset` places after these."""
-        return self.grid.take(self.places[samples] + offset, axis=1, mode="clip")
-
-    def around(self, samples: Indices) -> Array:
-        """The mean of each ring of neighbours, n rows a ring, and then a row of ones."""
-        means = [
-            sum(self.at(samples, d) + self.at(samples, -d) for d in ring) / (2 * len(ring))
-            for ring in self.rings
-        ]
-        return np.vstack([*means, np.ones(len(samples))])
+def on_grid(Z: Array, places: Indices, shape: tuple[int, ...]) -> Array:
+    """The samples in their places, with gaps bridged by straight lines."""
+    K = int(np.prod(shape))
+    if Z.shape[1] < K:
+        Z = np.array([np.interp(np.arange(K), places, z) for z in Z])
+    return Z.reshape(len(Z), -1, shape[1] if len(shape) == 2 else row_length(Z[0]))
 
 
 def row_length(signal: Array) -> int:
-    """The width of the image that `signal` was flattened from, or 0 if there is no sign of one.
+    """The width of the image that `signal` was flattened from, or else its whole length.
 
     One row down, an image bends where it bent before.
     """
     K = len(signal)
-    bends = np.sign(np.diff(signal[max(K // 2 - 2 * POOL, 0) : K // 2 + 2 * POOL], 2))
-    size = len(bends)
+    bends = np.sign(np.diff(signal[max(K // 2 - 4 * POOL, 0) : K // 2 + 4 * POOL], 2))
 
     def echo(lag: int) -> float:
-        return float(bends[lag:] @ bends[:-lag]) ** 2 / (float(bends @ bends) + 1)
+        return float((bends[lag:] @ bends[:-lag]) ** 2 / (bends @ bends + 1))
 
     widths = [w for w in range(max(int(K**0.5 / 4), 16), int(4 * K**0.5)) if K % w == 0]
-    echoes = {w: echo(w - 1) + echo(w) + echo(w + 1) for w in widths if 8 * w < size}
-    return max((w for w in echoes if echoes[w] > 60), key=echoes.__getitem__, default=0)
+    echoes = {w: echo(w - 1) + echo(w) + echo(w + 1) for w in widths if 8 * w < len(bends)}
+    return max((w for w in echoes if echoes[w] > 60), key=echoes.__getitem__, default=K)
 
 
-def regress(Z: Array, around: Array) -> tuple[Array, Array]:
-    """B such that ``B @ around`` predicts Z best, and the covariance of the surprise left."""
-    B = np.linalg.lstsq(around @ around.T, around @ Z.T, rcond=1e-14)[0].T
-    surprise = Z - B @ around
-    return B, surprise @ surprise.T / max(Z.shape[1] - len(around), 1)
-
-
-def is_ordered(near: Neighbourhood, sigma: float) -> bool:
-    """Whether neighbours predict the signal in two directions; one may be shared brightness."""
-    Z = near.at(near.pool)
-    if len(near.pool) < 30 * len(Z):
+def is_ordered(Z: Array, sigma: float) -> bool:
+    """Whether neighbours are alike in two directions; one may be their shared brightness."""
+    if Z.shape[1] < 30 * len(Z):
         return False
-    variance, V = np.linalg.eigh(np.atleast_2d(np.cov(Z)))
-    explained = variance - np.diag(V.T @ regress(Z, near.around(near.pool))[1] @ V)
-    signal = np.maximum(variance - sigma**2, 0.2 * variance)
-    return bool((explained > PREDICTABLE * signal).sum() >= min(2, len(Z)))
+    variance, of_steps = np.transpose([(z.var(), np.diff(z).var()) for z in Z])
+    alike = variance - of_steps / 2 > PREDICTABLE * np.maximum(variance - sigma**2, 0.2 * variance)
+    return bool(alike.sum() >= min(2, len(Z)))
 
 
-@dataclass(frozen=True, eq=False)
-class Smoothed:
-    """An estimate of the noiseless samples.
+def around(grid: Array, at: Indices) -> tuple[Array, Array]:
+    """The mean of each ring of neighbours, n rows a ring, then ones; and the noise in each row."""
+    (n, height, w), Z = grid.shape, grid.reshape(len(grid), -1)
+    line = [[1], [2], [3, 4], range(5, 9), range(9, 17), range(17, 33)]
+    image = [[1], [w], [w - 1, w + 1], [2, 2 * w], [w - 2, w + 2, 2 * w - 1, 2 * w + 1]]
+    halves = (image if min(height, w) > 2 else line)[: max(1, Z.shape[1] // (30 * n))]
+    rings = [[*half, *np.negative(half)] for half in halves]
+    means = [sum(Z.take(at + d, axis=1, mode="clip") for d in ring) / len(ring) for ring in rings]
+    variances = np.repeat([1 / len(ring) for ring in rings], n)
+    return np.vstack([*means, np.ones(len(at))]), np.append(variances, 0)
 
-    Attributes
-    ----------
-    Z : (n, K) array
-    band : (K,) array
-        Which filter each sample passed through.
-    noise, error : (bands, n, n) arrays
-        For each band, the covariance of the noise that got through, and of the whole error,
-        which also counts the detail that was smoothed away.
-    lines, at_lines : array of indices, and (n, lines) array
-        The samples that surprise far more than is usual, such as narrow lines, as they were.
+
+def regress(grid: Array, among: Indices) -> tuple[Array, Array]:
+    """B that best predicts samples from those `around` them, and the surprises that it leaves."""
+    pool = among[np.linspace(0, len(among) - 1, min(len(among), POOL)).astype(int)]
+    Z, near = grid.reshape(len(grid), -1)[:, pool], around(grid, pool)[0]
+    B = np.linalg.lstsq(near @ near.T, near @ Z.T, rcond=1e-14)[0].T
+    return B, (Z - B @ near) * np.sqrt(len(pool) / max(len(pool) - len(near), 1))
+
+
+def smooth(grid: Array, places: Indices, weights: Array, sigma: float) -> tuple[Array, Array]:
+    """A Wiener filter, learnt from the data. Returns the samples at `places`, and their noise.
+
+    A sample's surprise r is what its neighbours fail to predict. If r has covariance P, of which
+    σ² I is noise, the expected noise in that sample is ``σ² P⁻¹ r``. The covariance of the noise
+    that gets through is a mean with the samples' `weights`. Those of no weight stay as they are.
     """
-
-    Z: Array
-    band: Array
-    noise: Array
-    error: Array
-    lines: Indices
-    at_lines: Array
-
-    def with_noise(self, variance: float) -> "Smoothed":
-        """The same samples, known to hold further noise that averaging cannot remove."""
-        extra = max(variance, 0) * np.eye(len(self.Z))
-        return replace(self, noise=self.noise + extra, error=self.error + extra)
-
-    def covariances(self) -> tuple[Array, Array]:
-        """The covariance of all the samples, and of their error."""
-        mean = self.Z.mean(axis=1)
-        return self.Z @ self.Z.T / self.Z.shape[1] - np.outer(mean, mean), self.error.mean(axis=0)
-
-
-def unsmoothed(Z: Array, sigma: float) -> Smoothed:
-    """The samples as they are."""
-    white = sigma**2 * np.eye(len(Z))[None]
-    return Smoothed(Z, np.zeros(Z.shape[1], dtype=np.int8), white, white, np.arange(0), Z[:, :0])
-
-
-def smooth(near: Neighbourhood, sigma: float) -> Smoothed:
-    """A Wiener filter, learnt from the data: take from each surprise the share that is noise.
-
-    A sample's surprise r is what its neighbours fail to predict. If r has covariance P, of
-    which σ² I is noise, the expected noise in that sample is ``σ² P⁻¹ r``.
-    """
-    Z, around = near.at(near.pool), near.around(near.pool)
-    n, K = len(Z), len(near.places)
-    overall = regress(Z, around)[0]
-    bands = int(np.clip(len(near.pool) // (20 * len(around)), 1, BANDS))
-    brightness = column_lengths(overall @ around)
-    members = np.array_split(np.argsort(brightness), bands)
-    limits = [brightness[k[0]] for k in members[1:]]
-    averaging = np.append(np.repeat([1 / (2 * len(ring)) for ring in near.rings], n), 0)
-    predictors, precisions, noise, error = [], [], [], []
-    for k in members:
-        B, P = regress(Z[:, k], around[:, k])
-        variance, V = np.linalg.eigh(P)
-        share = np.minimum(sigma**2 / np.maximum(variance, sigma**2), 0.999)
-        own, borrowed = V * (1 - share) @ V.T, V * share @ V.T @ B
-        predictors.append(B)
-        precisions.append(V * share @ V.T / sigma**2)
-        noise.append(sigma**2 * (own @ own + borrowed * averaging @ borrowed.T))
-        error.append(sigma**2 * V * np.maximum(1 - share, 0.03) @ V.T)
-
-    smoothed, band, lines = np.empty((n, K)), np.empty(K, np.int8), []
-    for start in progress(range(0, K, POOL), "Smoothing"):
-        block = np.arange(start, min(start + POOL, K))
-        here, around = near.at(block), near.around(block)
-        band[block] = np.searchsorted(limits, column_lengths(overall @ around))
-        own_band = band[block], slice(None), block - start
-        surprise = here - (np.array(predictors) @ around)[own_band].T
-        scaled = (np.array(precisions) @ surprise)[own_band].T
-        smoothed[:, block] = here - sigma**2 * scaled
-        lines.append(block[(surprise * scaled).sum(axis=0) > n + UNUSUAL])
-    at = np.concatenate(lines)
-    return Smoothed(smoothed, band, np.array(noise), np.array(error), at, near.at(at))
+    n, Z = len(grid), grid.reshape(len(grid), -1).take(places, axis=1)
+    live, noise = np.flatnonzero(weights), np.zeros((n, n))
+    brightness = uniform_filter(grid[0], 15).ravel()[
+        places[live]
+    ]  # wide, or it would sort the noise
+    bands = np.array_split(live[np.argsort(brightness)], np.clip(len(live) // (120 * n), 1, BANDS))
+    for band in progress(bands, "Smoothing"):
+        B, usual = regress(grid, places[band])
+        variance, V = np.linalg.eigh(usual @ usual.T / usual.shape[1])
+        share = V * np.minimum(sigma**2 / np.maximum(variance, sigma**2), 0.999) @ V.T
+        for block in np.array_split(np.sort(band), len(band) // POOL + 1):
+            near, variances = around(grid, places[block])
+            surprise = Z[:, block] - B @ near
+            expected = share @ surprise
+            Z[:, block] -= expected * ((surprise * expected).sum(axis=0) < (n + UNUSUAL) * sigma**2)
+        own, borrowed = np.eye(n) - share, share @ B
+        noise += weights[band].sum() * (own @ own + borrowed * variances @ borrowed.T)
+    return Z, sigma**2 * noise / weights.sum()

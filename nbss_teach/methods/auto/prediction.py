@@ -6,12 +6,7 @@ import numpy as np
 from scipy.special import erfcx
 
 from ...arrays import Array, Indices
-from .principal import (
-    PRECISION,
-    SURVEYED,
-    Principal,
-    blocks,
-)
+from .principal import PRECISION, SURVEYED, Principal, blocks
 
 Mask = Array  # of booleans
 SPIKE = 10  # a reading this surprising is a spike

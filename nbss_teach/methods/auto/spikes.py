@@ -8,21 +8,10 @@ import numpy as np
 from scipy.ndimage import label, maximum
 
 from ...arrays import Array, column_lengths
-from .count import (
-    CHANCE,
-    ENOUGH,
-    MOST_SOURCES,
-    WEAK,
-)
+from .count import ENOUGH, MOST_SOURCES
+from .diagnostics import CHANCE, WEAK
 from .prediction import SPIKE, Mask, predict, surprises
-from .principal import (
-    MOST_DIRECTIONS,
-    Principal,
-    blocks,
-    columns_at,
-    principal,
-    wide,
-)
+from .principal import MOST_DIRECTIONS, Principal, blocks, columns_at, principal, wide
 
 SUSPECT = 5  # a reading this surprising is not learned from, since it might bend the fit
 ALONE = 0.1  # an observation with this much of a direction to itself is a suspect too
