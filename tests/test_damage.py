@@ -145,9 +145,10 @@ def test_narrow_peaks_of_nearly_unmixed_sources_are_not_spikes(name, crosstalk):
     assert name != "lines" or damaged(X) == 0
 
 
-def test_a_band_that_one_mixture_alone_holds_is_no_spike():
+@pytest.mark.parametrize("width", [2.5, 5])
+def test_a_band_that_one_mixture_alone_holds_is_no_spike(width):
     X = mixed(SPECTRA, 8, 45)
-    X[2] += X.max() * np.exp(-0.5 * ((np.arange(2000) - 700) / 5) ** 2)
+    X[2] += X.max() * np.exp(-0.5 * ((np.arange(2000) - 700) / width) ** 2)
     assert damaged(X) == 0
 
 
@@ -203,6 +204,16 @@ def test_saturated_readings_are_estimated_beyond_their_bound(S, m):
     mended, over = mend(X, 3).X, clean > X
     assert (mended[over] > 0.98 * X[over]).all()
     assert np.linalg.norm(mended - clean) < np.linalg.norm(X - clean)
+
+
+@pytest.mark.parametrize(("m", "left"), [(3, 1), (4, 0.5)])
+def test_saturated_photographs_gain_on_average_with_few_mixtures(m, left):
+    ratios = []
+    for seed in range(5):
+        clean = mixed(PHOTOS, m, 45, seed)
+        X = np.minimum(clean, np.quantile(clean, 0.97))
+        ratios.append(np.linalg.norm(mend(X, 3).X - clean) / np.linalg.norm(X - clean))
+    assert np.mean(ratios) < left
 
 
 def test_a_hot_pixel_at_the_limit_is_not_pushed_beyond_it():
