@@ -48,7 +48,8 @@ def separate(
         The only source of randomness.
     **options
         Passed on to the method. The default has one, `mixing`: "nonnegative" or "signed" says
-        whether A may have negative weights, and "auto" allows them if X has negative readings.
+        whether A may have negative weights, and "auto" allows them if X has negative readings,
+        or if they give the sources far more zeros.
 
     Returns
     -------

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 
 from .arrays import Array, Indices, read_only
 
-FEW = 40  # fewer samples than this cannot show noise by the shape of a histogram
-
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -26,6 +24,8 @@ class Evidence:
         Whether the mixing matrix was allowed negative weights.
     noise_level : float
         The deviation of the noise in one reading; its upper bound unless `noise_is_measured`.
+    untested : bool
+        Whether the data were taken to be exact only because noise had no way to show.
     noise_share, negative_share : float
         The largest error left in a source, over its deviation; and the largest root mean square
         of a signal's negative values, beyond its noise, over the signal's own.
@@ -42,6 +42,7 @@ class Evidence:
     signed: bool
     noise_level: float
     noise_is_measured: bool
+    untested: bool
     noise_share: float
     negative_share: float
     misfit: float

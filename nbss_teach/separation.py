@@ -115,21 +115,22 @@ class Separation:
 
     @property
     def residual(self) -> float:
-        """``‖X - mixing @ sources‖ / ‖X‖``, without the missing and the damaged samples."""
+        """``‖X - mixing @ sources‖ / ‖X‖``, without the samples and mixtures that were left out."""
         data = self.mixtures
         S = self.sources.reshape(self.n_sources, -1).take(data.samples, axis=1)
         damaged = [where for why, where in self.set_aside.items() if why != "weak"]
         sound = ~np.isin(data.samples, np.concatenate([[], *damaged]))
         X, S = (data.X, S) if sound.all() or not sound.any() else (data.X[:, sound], S[:, sound])
         unit = max(X.max(), -X.min())  # so that squares neither overflow nor vanish
-        left = [norm((x - a @ S) / unit) for x, a in zip(X, self.mixing, strict=True)]
-        return float(norm(left) / norm([norm(x / unit) for x in X]))
+        used = np.flatnonzero(self.mixing.any(axis=1)) if self.mixing.any() else range(len(X))
+        left = [norm((X[i] - self.mixing[i] @ S) / unit) for i in used]
+        return float(norm(left) / norm([norm(X[i] / unit) for i in used]))
 
     @cached_property
     def verdict(self) -> Verdict:
         """How wrong the answer may be, and whether to rely on it. Worked out on first use."""
         if isinstance(self._evidence, Evidence):
-            return judge(self._evidence, self.sources, self.source_count.estimate)
+            return judge(self._evidence, self.sources, self.mixing, self.source_count.estimate)
         try:
             default, partners, angles = self._beside_the_default
         except ValueError as refusal:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array, Indices, column_lengths, read_only
-from .evidence import FEW, Evidence
+from .evidence import Evidence
 
 RELIABLE = 10.0  # degrees: the largest error bound of a reliable answer
 NOISY = 0.5  # error left in a source, as a share of its deviation
@@ -94,12 +94,13 @@ def degrees(angle: float) -> str:
     return f"{angle:.0f}°" if angle >= 9.95 else f"{angle:.1f}°"
 
 
-def judge(evidence: Evidence, sources: Array, counted: int) -> Verdict:
+def judge(evidence: Evidence, sources: Array, mixing: Array, counted: int) -> Verdict:
     """The verdict on the default method's answer, if the data seem to hold `counted` sources."""
     signs = "may have negative weights" if evidence.signed else "is nonnegative"
+    faults, notes = _faults(evidence, len(sources), counted), _notes(evidence, sources, mixing)
     return Verdict(
         evidence.bounds["total"],
-        (*_causes(evidence), *_faults(evidence, sources, counted), *_notes(evidence, sources)),
+        (*_causes(evidence), *faults, *notes),
         f"The mixing matrix {signs}. {BASES[evidence.basis]}",
         evidence.noise_level,
     )
@@ -135,6 +136,9 @@ def _causes(evidence: Evidence) -> Iterator[Check]:
     else:
         noisy = "No noise is visible, but only a spare mixture could prove that."
     leftover = f"a leftover pattern {evidence.misfit:.0%} as strong as the weakest direction kept"
+    remedy = "Look for another source, a baseline, or peaks that shift."
+    if evidence.lost > evidence.misfit**2:
+        leftover, remedy = "the damaged readings", "Avoid saturation and spikes."
     findings = {
         "ambiguity": (
             f"The data fix the cone to within {ambiguity}.",
@@ -147,8 +151,7 @@ def _causes(evidence: Evidence) -> Iterator[Check]:
         ),
         "model": (
             f"What the model X = A S leaves unexplained may move the answer by {model}.",
-            f"The model X = A S is not exact: {leftover} may move the answer by {model}. "
-            "Look for another source, a baseline, or peaks that shift.",
+            f"The model X = A S is not exact: {leftover} may move the answer by {model}. {remedy}",
         ),
     }
     for cause, (good, bad) in findings.items():
@@ -156,16 +159,15 @@ def _causes(evidence: Evidence) -> Iterator[Check]:
         yield Check(cause, not blamed, angles[cause], bad if blamed else good)
 
 
-def _faults(evidence: Evidence, sources: Array, counted: int) -> Iterator[Check]:
+def _faults(evidence: Evidence, n: int, counted: int) -> Iterator[Check]:
     """What makes the bounds themselves untrustworthy. These appear only when they fail."""
-    if counted > (n := len(sources)):
+    if counted > n:
         sentence = f"The data seem to hold {counted} sources, and only {n} were separated."
         yield Check("count", False, counted, sentence)
-    samples = np.count_nonzero(np.nan_to_num(sources).any(axis=0))
-    if samples < FEW and not (evidence.noise_is_measured or evidence.noise_level):
+    if evidence.untested:
         sentence = (
-            "With so few samples and no spare mixture, noise would go unseen. The bounds hold "
-            "only if the data are exact. Add a mixture, or more samples."
+            "With no spare mixture, and so few samples or sources, noise would go unseen. The "
+            "bounds hold only if the data are exact. Add a mixture."
         )
         yield Check("samples", False, 0.0, sentence)
     if (share := evidence.noise_share) >= NOISY:
@@ -186,7 +188,7 @@ def _faults(evidence: Evidence, sources: Array, counted: int) -> Iterator[Check]
         yield Check("damage", False, share, sentence)
 
 
-def _notes(evidence: Evidence, sources: Array) -> Iterator[Check]:
+def _notes(evidence: Evidence, sources: Array, mixing: Array) -> Iterator[Check]:
     for sentence in evidence.notes:
         yield Check("background", None, 0.0, sentence)
     unknown = np.isnan(sources[0])
@@ -196,6 +198,12 @@ def _notes(evidence: Evidence, sources: Array) -> Iterator[Check]:
             "missing or too damaged to estimate. The checks describe the others."
         )
         yield Check("gaps", None, count, sentence)
+    if (idle := np.flatnonzero(~mixing.any(axis=1))).size:
+        sentence = (
+            f"Of the mixtures, {idle.size:,} (the first is row {idle[0]}) hold no source, or were "
+            "stuck, damaged or incomplete. They have zero weights, and are not in the residual."
+        )
+        yield Check("mixtures", None, idle.size, sentence)
 
 
 def envelope(rows: Array, changes: Array) -> Array:

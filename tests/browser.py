@@ -4,10 +4,11 @@ import importlib.util
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -17,6 +18,12 @@ KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
 needs_browser = pytest.mark.skipif(
     not (CHROMIUM and importlib.util.find_spec("playwright")), reason="needs Chromium, Playwright"
 )
+
+
+def is_listening(port):
+    with suppress(ConnectionRefusedError), socket.create_connection(("localhost", port)):
+        return True
+    return False
 
 
 @contextmanager
@@ -42,7 +49,11 @@ def lab_server(home):
         while not (found := [f for f in home.glob("runtime/jpserver-*.json") if f.stat().st_size]):
             assert server.poll() is None and time.monotonic() < deadline, (home / "log").read_text()
             time.sleep(0.2)
-        yield json.loads(found[0].read_text())
+        info = json.loads(found[0].read_text())
+        while not is_listening(info["port"]):  # Jupyter writes that file a moment too early
+            assert server.poll() is None and time.monotonic() < deadline, (home / "log").read_text()
+            time.sleep(0.2)
+        yield info
     finally:
         server.terminate()
         server.wait(60)

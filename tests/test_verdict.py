@@ -180,3 +180,43 @@ def test_a_few_samples_are_believed_only_with_a_spare_mixture(samples):
         X = nb.simulate.mixing_matrix(4, 3, rng=rng) @ S
         assert "samples" not in doubts(nb.separate(X, 3))
         assert not nb.separate(add_noise(X[:3], 20, rng=rng), 3).verdict.reliable
+
+
+@pytest.mark.parametrize("snr", [25, 40])
+def test_two_noisy_square_mixtures_are_not_trusted_beyond_their_bounds(snr):
+    mixing = np.array([[1, 0.5], [0.4, 1]])
+    for seed in range(6):
+        S = np.random.default_rng(seed).random((2, 500))
+        result = nb.separate(add_noise(mixing @ S, snr, rng=seed), 2)
+        within = errors(result, S, mixing) < result.verdict.error_bounds + 2
+        assert within.all() or not result.verdict.reliable
+
+
+def test_damage_is_not_blamed_on_a_missing_source():
+    X = add_noise(A @ sparse_sources(3, 1500, 2) ** 2, 40)
+    text = repr(nb.separate(np.minimum(X, np.quantile(X, 0.8)), 3).verdict)
+    assert "the damaged readings" in text and "another source" not in text
+
+
+@pytest.mark.parametrize("fault", ["glitch", "gap", "stuck"])
+def test_a_mixture_that_is_left_out_is_named_and_is_not_in_the_residual(fault):
+    X = add_noise(sparse_sources(3, 800, 2).T @ spectra(3, 100), 40)
+    junk = np.random.default_rng(0).random(100) * X.max()
+    X[5] = {"glitch": junk, "gap": np.append(X[5, 1:], np.nan), "stuck": 5}[fault]
+    result = nb.separate(X, 3)
+    assert not result.mixing[5].any()
+    assert "the first is row 5" in repr(result)
+    assert result.residual < 0.012
+
+
+def test_data_that_average_zero_are_refused():
+    angles = np.arange(100) * np.pi / 50
+    for X in [[1, -1, 0, 0], [0, 0, 1, -1]], [np.sin(angles), np.cos(angles)]:
+        with pytest.raises(ValueError, match="centred"):
+            nb.separate(X)
+
+
+def test_binary_readings_get_a_verdict():
+    for seed in range(4):
+        X = np.random.default_rng(seed).random((6, 3)) @ sparse_sources(3, 600, 2)
+        assert np.isfinite(nb.separate(X.mean() < X).verdict.error_bounds).all()

@@ -9,6 +9,7 @@ from ipywidgets import SelectionSlider
 from ... import datasets
 from ...arrays import Array
 from ...dispatch import separate
+from ...verdict import degrees
 from ..explorer import Explorer
 from ..style import Picture
 from .figures import amounts_in_order, draw_amounts
@@ -36,7 +37,7 @@ def choices() -> Explorer:
         draw_amounts(ax, curves, times)
         ax.plot(times, answers[4, 0][0][0].T, ":", color="0.3")
         ax.set_xticks([0, 2, 4, 6])
-        title = f"residual {residual:.1%}, largest error bound {bound:.0f}°"
+        title = f"residual {residual:.1%}, largest error bound {degrees(bound)}"
         figure.text(0.54, 0.92, f"{title} (dotted: four sources, no offset)", ha="center")
         return figure
 

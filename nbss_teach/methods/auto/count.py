@@ -62,7 +62,8 @@ class Floor:
             evidence += " With as many sources as mixtures, rank cannot tell noise from a source."
         if ignored:
             total = mixtures + ignored
-            evidence += f" Ignored as empty, stuck or a copy: {ignored} of the {total} mixtures."
+            why = "empty, incomplete, stuck or a copy"
+            evidence += f" Ignored as {why}: {ignored} of the {total} mixtures."
         shares = self.spectrum.s / self.spectrum.s[0]
         return SourceCount(n, n_sources is not None, shares, evidence, self.sources)
 

@@ -53,8 +53,7 @@ def mend(X: Array, n_sources: int | None = None) -> Mended:
         sides = np.sign(Y[:, hit]) * wide(saturated)[:, hit]
         guess, doubt = predict(principal(some - centre), Y[:, hit] - centre, damaged[:, hit], sides)
         Y[:, hit] = np.where(damaged[:, hit], guess + centre, Y[:, hit])
-        if not tall:
-            Y[:, glitches] = 0
+        Y[:, glitches] = 0
     noise = estimate_noise(X, n_sources, sound, ignored)
     if hit.size:
         whitener = principal(some).whitener(noise.n)

@@ -34,13 +34,13 @@ def can_tell_channels_apart(p: int, n: int) -> bool:
     return (p - n) ** 2 >= 2 * (p + n)
 
 
-def even_out(spectrum: Principal, n: int, rounds: int = 8) -> tuple[Principal, Array]:
+def even_out(spectrum: Principal, n: int) -> tuple[Principal, Array]:
     """Rescale the channels until each has as much noise off the n leading directions.
 
     This is factor analysis. It returns the new directions, and the scales that were divided out.
     """
     scale = np.ones(len(spectrum.U))
-    for _ in range(rounds if spectrum.U.shape[1] == len(scale) else 1):
+    for _ in range(8 if spectrum.U.shape[1] == len(scale) else 1):
         variance = spectrum.leftover(n) / np.maximum(1 - spectrum.leverage(n), PRECISION)
         step = np.sqrt(variance / (np.median(variance) + 1e-300))
         step = np.maximum(step, QUIETEST / scale)

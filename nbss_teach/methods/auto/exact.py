@@ -11,7 +11,6 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ...arrays import Array, Indices, column_lengths, unit_columns
-from ...evidence import FEW
 from ...geometry.slices import ImproperConeError
 from ..ism_qp import core_ism_qp
 from .damage import Mended
@@ -19,27 +18,31 @@ from .neighbours import POOL, is_ordered, on_grid, regress
 
 ROUNDING = 1e-6  # a signal under this share of its sample's length is zero
 DIM = 0.2  # of the usual length: a shorter sample may be all noise, and so pass for a pure one
+FEW = 40  # fewer samples than this cannot show noise by the shape of a histogram
 SCATTERED = 0.97  # of the radius of the inscribed ball
 
 
 def exact_or_bounded(
     data: Mended, Z: Array, places: Indices, shape: tuple[int, ...], rng: np.random.Generator
-) -> tuple[Array | None, float]:
-    """ISM-QP's rows and 0 if no noise shows; otherwise None, and the most noise that may hide."""
+) -> tuple[Array | None, float, bool]:
+    """ISM-QP's rows and 0 if no noise shows; otherwise None, and the most noise that may hide.
+
+    The last value says whether noise failed to show only because it had no way to.
+    """
     telling, (n, K) = data.sound, Z.shape
     if data.noise.kind == "unseen" and (telling & data.X.all(axis=0)).sum() >= FEW:
         telling = telling & data.X.all(axis=0)  # a reading of zero may be noise that was cut off
     samples, hard = Z if telling.all() else Z[:, telling], None
     effort = {"restarts": max(1, 15 // n), "max_sweeps": max(3, 60 // n)}  # enough for exact data
-    with suppress(ImproperConeError), catch_warnings(action="ignore", category=RuntimeWarning):
+    with suppress(ImproperConeError, np.linalg.LinAlgError), catch_warnings(action="ignore"):
         hard = samples.shape[1] * core_ism_qp(samples, n, rng=rng, **effort).W
     if data.noise.kind == "none":
-        return hard, 0.0
+        return hard, 0.0, False
     if hard is not None:
         lengths = column_lengths(samples)
         Y = hard @ samples.compress(lengths > DIM * np.sqrt(np.mean(lengths**2)), axis=1)
         if len(lengths) < FEW or fits_exactly(Y) or stops_abruptly(Y):
-            return hard, 0.0
+            return hard, 0.0, len(lengths) < FEW
 
     surprises = regress(on_grid(Z, places, shape), places[telling])[1]
     variances, V = np.linalg.eigh(surprises @ surprises.T / surprises.shape[1])
@@ -47,8 +50,8 @@ def exact_or_bounded(
     ceilings = noise_ceiling(V.T, surprises), noise_ceiling(rows, samples[:, :: K // POOL + 1])
     sigma = min(np.sqrt(abs(variances[0])), *ceilings)
     if hard is not None and n == 2 and may_be_pure(hard, samples, sigma):
-        return hard, 0.0
-    return None, sigma
+        return hard, 0.0, True
+    return None, sigma, False
 
 
 def fits_exactly(Y: Array) -> bool:

@@ -37,7 +37,7 @@ class Cone:
     other: Factor | None = None
     softness: Array | float = HARDEST
     other_softness: Array | float = HARDEST
-    rivals: tuple[Array, ...] = ()  # the rows of the cones from other starts that are as small
+    rivals: tuple[Array, ...] = ()  # the rows that each start found, if its cone is about as small
 
     def crowding(self) -> Array:
         """For each facet, the share of the samples that lie near it or behind it."""

@@ -56,12 +56,12 @@ def auto(
     basis, W, draws = choose(problem, extremes, rng)
 
     noisy = np.eye(n)[None]
-    if problem.level and basis != "edges":  # whose draws are refits already
+    if problem.level:
         noisy = noise_changes(extremes.get(basis, extremes["sources"]), rng)
         noisy = partner(noisy) if basis == "mixing" else noisy
     wrong = model_changes(np.hypot(noise.misfit, np.sqrt(data.lost)), noise.s, rng)
     bounds, draws = problem.ruler.bounds(W, draws, noisy, wrong)
-    bounds["total"] = np.hypot(bounds["total"], RESOLVED if problem.level else 0)
+    bounds["total"] = np.hypot(bounds["total"], 0 if noise.kind == "none" else RESOLVED)
 
     V, signed = partner(W), "mixing" not in extremes
     sources, S, A = problem.sources.fewer(POLISH, rng), problem.Z, V @ noise.U.T
@@ -83,6 +83,7 @@ def auto(
         signed=signed,
         noise_level=problem.level * noise.unit,
         noise_is_measured=noise.kind != "unseen",
+        untested=problem.untested,
         noise_share=float(noise_share),
         negative_share=negative,
         misfit=noise.misfit,

@@ -8,7 +8,7 @@ from ...arrays import Array, Indices, column_lengths
 from .bounds import Ruler
 from .damage import Mended
 from .edges import differences
-from .exact import exact_or_bounded
+from .exact import ROUNDING, exact_or_bounded
 from .factors import Factor
 from .neighbours import POOL, is_ordered, on_grid, smooth
 
@@ -25,6 +25,7 @@ class Problem:
     ruler: Ruler
     level: float  # the deviation of the noise, or its upper bound
     hard: Array | None  # ISM-QP's answer, if no noise shows
+    untested: bool  # whether that is only because it had no way to show
     changes: Array | None  # between neighbours, if the order of the samples means something
 
 
@@ -34,9 +35,9 @@ def reduce(
     """Bound the noise if it was not measured, and average some of it away."""
     noise, (m, K), identity = data.noise, data.X.shape, np.eye(data.noise.n)
     s, Z = noise.s / noise.unit, noise.projection @ data.X
-    level, hard = noise.level / noise.unit, None
+    level, hard, untested = noise.level / noise.unit, None, False
     if noise.kind != "measured":
-        hard, level = exact_or_bounded(data, Z, places, shape, rng)
+        hard, level, untested = exact_or_bounded(data, Z, places, shape, rng)
 
     # Noise is taken at the size that it has in bright samples. Averaging removes its white part.
     weights = column_lengths(Z) / noise.column_scale * data.sound
@@ -57,6 +58,10 @@ def reduce(
     samples = Z / np.maximum(noisiness, 1) if np.ptp(noisiness) else Z
     pattern = (noise.misfit * s[-1]) ** 2 / noise.n  # as if the n directions shared the leftover
     weights = weigh(samples, s, K * level**2 + pattern, data.sound)
+    if np.linalg.norm(samples @ weights) < ROUNDING:
+        raise ValueError(
+            "X averages zero, as no mixture of nonnegative sources does. Was it centred?"
+        )
     left *= weights @ np.minimum(noisiness, 1) ** 2
     sources = Factor(samples, weights, left, pattern / K * identity)
 
@@ -66,7 +71,7 @@ def reduce(
     variance = level**2 * noise.correlation_length
     mixing = Factor(P, weights, variance * inverse, pattern / m * inverse)
     ruler = Ruler(*(np.linalg.cholesky(M @ M.T) for M in (Z, noise.U.T * noise.row_scale)))
-    return Problem(Z, sources, mixing, ruler, level, hard, changes)
+    return Problem(Z, sources, mixing, ruler, level, hard, untested, changes)
 
 
 def weigh(Z: Array, s: Array, error: float, sound: Array | bool) -> Array:

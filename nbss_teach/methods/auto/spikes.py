@@ -46,11 +46,11 @@ def find_ordinary(Y: Array) -> tuple[Array, Principal, bool]:
 def find_spikes(
     X: Array, among: Mask, ordinary: Array, usual: Principal, missing: int, n: int
 ) -> Mask:
-    """The spikes in the observations `among`. The ordinary ones hold n sources, `missing` too few.
+    """The spikes in the observations `among`. The ordinary ones hold n sources.
 
-    A source may show mainly in one mixture. So a surprising reading is kept if it is part of a
-    broad feature or one of many sizes, if the other mixtures echo it, or if its mixture would
-    hold nothing but noise without it.
+    `missing` is how many more were asked for. A source may show mainly in one mixture. So a
+    surprising reading is kept if it is part of a broad feature or one of many sizes, if the other
+    mixtures echo it, or if its mixture would hold nothing but noise without it.
     """
     Y, spikes = wide(X), np.zeros(X.shape, dtype=bool)
     at = np.flatnonzero(among & (surprises(usual, Y)[1] > SUSPECT))

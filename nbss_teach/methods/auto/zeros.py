@@ -8,7 +8,7 @@ that more independent samples rest on it. Each factor gives an answer W the scor
 L is the factor's number of independent samples, and the weights add up to WEIGHT · L. The first
 term is ISM-QP's likelihood, discounted. The second rewards each sample whose distance d from a
 facet, as a share of its brightness, is small. Noise adds to d, and to CLOSE three times as much.
-What n - 1 samples would earn is taken off each facet's reward.
+What n - 1 samples would earn is taken off each facet's reward, down to the share DOUBTED of it.
 """
 
 import math
