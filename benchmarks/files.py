@@ -1,6 +1,6 @@
 """Time and memory of `nb.load` on large CSV files, as ratios to `pandas.read_csv`: files.py [MB].
 
-Each reading runs in a fresh process, after its imports. Time is CPU time, the best of three.
+Each reading runs in a fresh process, after its imports. Time is CPU time, the best of seven.
 Memory is the growth of the peak resident set, so this needs Linux or macOS.
 """
 
@@ -53,7 +53,7 @@ def main(megabytes=200):
         path = Path(folder, "table.csv")
         for name, form in TABLES.items():
             write(path, float(megabytes), *form)
-            readers = [pd.read_csv, nb.load] * 3
+            readers = [pd.read_csv, nb.load] * 7
             runs = np.array([pool.submit(measure, read, path).result() for read in readers])
             theirs, ours = runs[::2].min(axis=0), runs[1::2].min(axis=0)
             print(

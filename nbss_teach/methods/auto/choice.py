@@ -76,7 +76,7 @@ def choose(
         refits = edge_draws(problem.changes, W, problem.sources, mixing, rng)
         if refits is not None:
             best, spread = refits[0], ruler.distance(refits[0], refits[1:])
-            if ruler.distance(best, W[None]) > RESOLVED + spread / 2:
+            if ruler.distance(best, W[None]) > RESOLVED + spread:
                 return "edges", best, refits
 
     # Without noise, sufficiently scattered sources are the papers' answer, and so ours.

@@ -59,9 +59,7 @@ def edge_draws(
     if not is_credible(sources.unit_mean(best @ Q), changes, sources, mixing):
         return None
     stretch = np.arange(count) * STRETCHES // count
-    refits = [
-        descend(best, rng.exponential(size=STRETCHES)[stretch] ** 2)[1] for _ in range(REFITS)
-    ]
+    refits = [descend(best, rng.exponential(size=STRETCHES)[stretch])[1] for _ in range(REFITS)]
     return sources.unit_mean(np.array([best, *refits]) @ Q)
 
 
