@@ -20,10 +20,14 @@ needs_browser = pytest.mark.skipif(
 )
 
 
-def is_listening(port):
-    with suppress(ConnectionRefusedError), socket.create_connection(("localhost", port)):
-        return True
-    return False
+def listening_server(home):
+    """What Jupyter says of itself, once it listens. It writes that file a moment too early."""
+    for file in home.glob("runtime/jpserver-*.json"):
+        with suppress(json.JSONDecodeError, ConnectionRefusedError):
+            info = json.loads(file.read_text())
+            socket.create_connection(("localhost", info["port"])).close()
+            return info
+    return None
 
 
 @contextmanager
@@ -46,11 +50,7 @@ def lab_server(home):
         )
     try:
         deadline = time.monotonic() + 120
-        while not (found := [f for f in home.glob("runtime/jpserver-*.json") if f.stat().st_size]):
-            assert server.poll() is None and time.monotonic() < deadline, (home / "log").read_text()
-            time.sleep(0.2)
-        info = json.loads(found[0].read_text())
-        while not is_listening(info["port"]):  # Jupyter writes that file a moment too early
+        while not (info := listening_server(home)):
             assert server.poll() is None and time.monotonic() < deadline, (home / "log").read_text()
             time.sleep(0.2)
         yield info

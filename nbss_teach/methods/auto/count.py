@@ -155,7 +155,7 @@ def start_of_floor(Y: Array, spectrum: Principal, rank: int) -> int:
     for n in range(1, min(rank, MOST_SOURCES + 1)):
         if CLIFF * s[n] < min(s[n - 1], smallest):  # a mixture in large units makes no cliff
             return n
-        if patterns > n if white else draws < ENOUGH:
+        if (white and patterns > n) or (not white and draws < ENOUGH):
             continue
         spare, faint = (p if evened else rank) - n, s[n] < WEAK * s[0]
         plenty, bells = evened and can_tell_channels_apart(p, n), misshapen[n:].max() < 1

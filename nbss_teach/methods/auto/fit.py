@@ -68,10 +68,11 @@ def auto(
     variances = np.array([(w @ S).var() for w in W]) + 1e-12
     noise_share = np.sqrt(np.diag(W @ sources.noise @ W.T) / variances).max()
     negative = sources.negative_share(W)
+    error = sources.error(W)
     for block in blocks(S):  # in place, since Z is as large as the sources and is done with
-        block[:] = nearest_nonnegative(W @ block, sources.error(W))
+        block[:] = nearest_nonnegative(W @ block, error)
+    S[:, ~data.X.any(axis=0)] = 0
     S[:, data.unknown] = np.nan
-    S[:, ~data.X.any(axis=0) & ~data.unknown] = 0
     if not signed:
         moved = nearest_nonnegative(A, problem.mixing.error(V))
         A = np.where(moved.any(axis=1, keepdims=True), moved, A)  # a column must not vanish

@@ -77,9 +77,8 @@ def smooth(grid: Array, places: Indices, weights: Array, sigma: float) -> tuple[
     """
     n, Z = len(grid), grid.reshape(len(grid), -1).take(places, axis=1)
     live, noise = np.flatnonzero(weights), np.zeros((n, n))
-    brightness = uniform_filter(grid[0], 15).ravel()[
-        places[live]
-    ]  # wide, or it would sort the noise
+    blurred = uniform_filter(grid[0], 15)  # widely, or the bands would sort the noise
+    brightness = blurred.ravel()[places[live]]
     bands = np.array_split(live[np.argsort(brightness)], np.clip(len(live) // (120 * n), 1, BANDS))
     for band in progress(bands, "Smoothing"):
         B, usual = regress(grid, places[band])

@@ -89,9 +89,8 @@ class Zeros:
         """Each signal's part of the score. A shear keeps det W, but for the signal's scale."""
         mean = signals[..., -1:]
         near = self.closeness(signals[..., :-1] / mean, self.brightness) @ self.weights
-        return np.maximum(near - self.arranged, DOUBTED * near) - PULL * self.count * np.log(
-            mean[..., 0]
-        )
+        reward = np.maximum(near - self.arranged, DOUBTED * near)
+        return reward - PULL * self.count * np.log(mean[..., 0])
 
     def total(self, T: Array, W: Array) -> Array:
         """The whole score of each answer ``T @ W``."""
