@@ -79,3 +79,11 @@ def test_whole_numbers_that_were_never_rounded_stay_exact():
 def test_two_values_that_are_level_by_chance_are_no_floor(kind, n, K, seed, snr):
     A, S, rng = draw(kind, n, K, seed)
     assert admit(add_noise(A @ S, snr, rng=rng) if snr else A @ S).n == n
+
+
+def test_a_long_blank_margin_changes_nothing_without_a_spare_mixture():
+    A, S, rng = draw("sparse", 3, 3000)
+    X = add_noise(A @ S, 40, rng=rng)
+    plain, padded = nb.separate(X, 3), nb.separate(np.hstack([np.zeros((3, 60_000)), X]), 3)
+    assert padded.noise_level == pytest.approx(plain.noise_level, rel=0.2)
+    assert nb.c_coef(plain.sources, padded.sources[:, 60_000:]) > 0.999

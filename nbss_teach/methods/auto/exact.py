@@ -29,7 +29,7 @@ def exact_or_bounded(
 
     The last value says whether noise failed to show only because it had no way to.
     """
-    telling, (n, K) = data.sound, Z.shape
+    telling, n = data.sound, len(Z)
     if data.noise.kind == "unseen" and (telling & data.X.all(axis=0)).sum() >= FEW:
         telling = telling & data.X.all(axis=0)  # a reading of zero may be noise that was cut off
     samples, hard = Z if telling.all() else Z[:, telling], None
@@ -48,7 +48,8 @@ def exact_or_bounded(
     surprises = regress(on_grid(Z, places, shape), places[telling])[1]
     variances, V = np.linalg.eigh(surprises @ surprises.T / surprises.shape[1])
     rows = V.T if hard is None else np.vstack([V.T, hard])
-    ceilings = noise_ceiling(V.T, surprises), noise_ceiling(rows, samples[:, :: K // POOL + 1])
+    some = samples[:, :: samples.shape[1] // POOL + 1]
+    ceilings = noise_ceiling(V.T, surprises), noise_ceiling(rows, some)
     sigma = min(np.sqrt(abs(variances[0])), *ceilings)
     if hard is not None and n == 2 and may_be_pure(hard, samples, sigma):
         return hard, 0.0, True

@@ -10,7 +10,7 @@ from .damage import Mended
 from .edges import differences
 from .exact import ROUNDING, exact_or_bounded
 from .factors import Factor
-from .neighbours import POOL, is_ordered, on_grid, smooth
+from .neighbours import is_ordered, on_grid, smooth
 
 CLEAR = 30  # directions this many times stronger than the noise count alike in a sample's weight
 
@@ -43,7 +43,7 @@ def reduce(
     weights = column_lengths(Z) / noise.column_scale * data.sound
     typical = np.sqrt(np.average(noise.column_scale**2, weights=weights))
     white = level * typical / noise.correlation_length
-    if noise.kind == "unseen" and hard is None and not (data.X[:, :POOL] % 1).any():
+    if noise.kind == "unseen" and hard is None and not any((x % 1).any() for x in data.X):
         level = max(level, 1 / np.sqrt(12) / noise.unit)  # the rounding of whole numbers
     changes, left = None, white**2 * identity
     if is_ordered(Z, white):
