@@ -33,10 +33,11 @@ def exact_or_bounded(
     if data.noise.kind == "unseen" and (telling & data.X.all(axis=0)).sum() >= FEW:
         telling = telling & data.X.all(axis=0)  # a reading of zero may be noise that was cut off
     samples, hard = Z if telling.all() else Z[:, telling], None
-    effort = {"restarts": max(1, 15 // n), "max_sweeps": max(3, 60 // n)}  # enough for exact data
+    starts, sweeps = max(1, 15 // n), max(3, 60 // n)  # enough for exact data
     unfinished = catch_warnings(action="ignore", category=RuntimeWarning)
     with suppress(ImproperConeError, np.linalg.LinAlgError), unfinished:
-        hard = samples.shape[1] * core_ism_qp(samples, n, rng=rng, **effort).W
+        ascent = core_ism_qp(samples, n, restarts=starts, max_sweeps=sweeps, rng=rng)
+        hard = samples.shape[1] * ascent.W
     if data.noise.kind == "none":
         return hard, 0.0, False
     if hard is not None:
